@@ -1,0 +1,9 @@
+# The headers and the files behind find_package(anydev).
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/anydev)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/anydev TYPE INCLUDE)
+install(EXPORT anydev NAMESPACE anydev:: FILE anydevConfig.cmake DESTINATION ${package_dir})
+write_basic_package_version_file(anydevConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/anydevConfigVersion.cmake DESTINATION ${package_dir})
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)

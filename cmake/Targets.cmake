@@ -1,0 +1,45 @@
+# Settings that every target of the project shares.
+include(GNUInstallDirs)
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+# The build tree has the shape of an installed one, so the library finds its private files the same way in both:
+# in the folder "anydev" beside itself.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(ANYDEV_PRIVATE_BUILD_DIR ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/anydev)
+set(ANYDEV_PRIVATE_INSTALL_DIR ${CMAKE_INSTALL_LIBDIR}/anydev)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set(CMAKE_INSTALL_RPATH $ORIGIN $ORIGIN/.. $ORIGIN/${lib_from_bin})
+
+find_package(Threads REQUIRED)
+find_package(fmt 9 REQUIRED)
+
+function(anydev_warnings target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${ANYDEV_WERROR}>:-Werror>)
+endfunction()
+
+# For code that may include the private headers under src/.
+function(anydev_internal target)
+  anydev_warnings(${target})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${target} PRIVATE fmt::fmt Threads::Threads)
+endfunction()
+
+# One of the two shared libraries, known to users as anydev::<name>.
+function(anydev_library target name)
+  add_library(${target} SHARED)
+  add_library(anydev::${name} ALIAS ${target})
+  anydev_internal(${target})
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_compile_definitions(${target} PRIVATE ANYDEV_VERSION="${PROJECT_VERSION}")
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+  target_link_options(${target} PRIVATE
+    LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:-Bsymbolic-functions)
+  set_target_properties(${target} PROPERTIES
+    EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  install(TARGETS ${target} EXPORT anydev INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+endfunction()

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace anydev {
+
+/// Why something could not be done. JSON uses the same words.
+enum class Reason {
+  invalid_argument,
+  not_linked,
+  no_driver,
+  driver_stub,
+  driver_mismatch,
+  driver_too_old,
+  driver_not_ready,
+  driver_error,
+  permission_denied,
+  hidden,
+  no_such_device,
+  software_adapter,
+  unsupported_arch,
+  missing_feature,
+  busy,
+  insufficient_memory,
+  excluded_by_units,
+  probe_crashed,
+  probe_timed_out,
+  forked_after_init,
+  self_test_failed,
+  device_lost,
+  out_of_memory,
+  invalid_kernel,
+  kernel_fault,
+};
+
+std::string_view to_string(Reason reason);
+
+/// The one exception that anydev throws. `what()` is the detail, then the remedy.
+class Error : public std::runtime_error {
+ public:
+  Error(Reason reason, std::string detail, std::string remedy = {});
+
+  Reason reason() const noexcept { return reason_; }
+  /// What happened.
+  const std::string& detail() const noexcept { return detail_; }
+  /// What to do about it; may be empty.
+  const std::string& remedy() const noexcept { return remedy_; }
+
+ private:
+  Reason reason_;
+  std::string detail_;
+  std::string remedy_;
+};
+
+}  // namespace anydev

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace anydev::base {
+
+/// A shared library loaded at run time. It is never unloaded: drivers and LLVM do not survive that.
+class Library {
+ public:
+  /// `name` is a soname or a path. On failure the result is false, and `error()` has the loader's words.
+  explicit Library(const std::string& name);
+
+  explicit operator bool() const { return handle_ != nullptr; }
+  const std::string& error() const { return error_; }
+
+  /// Null if the library lacks it.
+  template <class Function>
+  Function* find(const char* symbol) const {
+    return reinterpret_cast<Function*>(address_of(symbol));
+  }
+
+ private:
+  void* address_of(const char* symbol) const;
+
+  void* handle_;
+  std::string error_;
+};
+
+/// The folder of anydev's private files (plug-ins, helper programs): "anydev", beside this library.
+std::filesystem::path private_directory();
+
+}  // namespace anydev::base

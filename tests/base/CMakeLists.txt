@@ -1,0 +1,1 @@
+anydev_test(base_test SOURCES error_test.cpp LIBRARIES anydev::device)
