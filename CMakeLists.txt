@@ -14,6 +14,7 @@ endif()
 include(cmake/Targets.cmake)
 
 add_subdirectory(src)
+add_subdirectory(cli)
 if(ANYDEV_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <cstddef>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+
+#include <anydev/device/runtime.hpp>
 
 namespace anydev {
 
@@ -41,6 +45,8 @@ std::string_view to_string(Reason reason);
 class Error : public std::runtime_error {
  public:
   Error(Reason reason, std::string detail, std::string remedy = {});
+  /// For a device that was named and is not there.
+  Error(const Error& error, Runtime runtime, std::size_t available, std::optional<Reason> cause);
 
   Reason reason() const noexcept { return reason_; }
   /// What happened.
@@ -48,10 +54,18 @@ class Error : public std::runtime_error {
   /// What to do about it; may be empty.
   const std::string& remedy() const noexcept { return remedy_; }
 
+  /// From `Device`'s named constructors: the runtime asked, how many such devices it has, and the driver's reason.
+  std::optional<Runtime> runtime() const noexcept { return runtime_; }
+  std::size_t available() const noexcept { return available_; }
+  std::optional<Reason> cause() const noexcept { return cause_; }
+
  private:
   Reason reason_;
   std::string detail_;
   std::string remedy_;
+  std::optional<Runtime> runtime_;
+  std::size_t available_ = 0;
+  std::optional<Reason> cause_;
 };
 
 }  // namespace anydev

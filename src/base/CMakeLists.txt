@@ -1,2 +1,4 @@
 target_sources(anydev_device PRIVATE error.cpp library.cpp log.cpp)
+target_sources(anydev_device PRIVATE
+  control_group.cpp cpu_features.cpp cpu_topology.cpp dtype.cpp files.cpp pci_address.cpp text.cpp)
 target_link_libraries(anydev_device PRIVATE ${CMAKE_DL_LIBS})

@@ -23,4 +23,10 @@ Error::Error(Reason reason, std::string detail, std::string remedy)
       detail_(std::move(detail)),
       remedy_(std::move(remedy)) {}
 
+Error::Error(const Error& error, Runtime runtime, std::size_t available, std::optional<Reason> cause) : Error(error) {
+  runtime_ = runtime;
+  available_ = available;
+  cause_ = cause;
+}
+
 }  // namespace anydev

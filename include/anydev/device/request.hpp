@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <anydev/device/compute_units.hpp>
+#include <anydev/device/info.hpp>
+#include <anydev/device/runtime.hpp>
+#include <anydev/dtype.hpp>
+
+namespace anydev {
+
+/// What the caller's own engine was built for. An empty list allows anything.
+struct Engine {
+  /// For messages: "this PyTorch".
+  std::string name = "the engine";
+  /// The CPU need not be listed.
+  std::vector<Runtime> runtimes = {};
+  /// `sm_86` (machine code), `compute_90` (PTX, which later cards run too), `gfx1030`.
+  std::vector<std::string> architectures = {};
+  /// `auto` picks among these, and f32.
+  std::vector<DType> dtypes = {};
+};
+
+/// What to run on. A request falls back only to what its text lists.
+struct Request {
+  Request() = default;
+  Request(std::string_view items) : text(items) {}
+  Request(const std::string& items) : text(items) {}
+  Request(const char* items) : text(items != nullptr ? items : "") {}
+
+  /// Items in order of preference, such as `cuda:1,gpu,cpu`. See docs/choosing-a-device.md.
+  std::string text = "auto";
+  /// Empty for `auto`.
+  DTypeChoice dtype;
+  /// A model trained in bf16 never gets f16 from `auto`, as it would overflow.
+  std::optional<DType> trained_in;
+  ComputeUnits units = ComputeUnits::all;
+  /// Least free memory on each device, in bytes.
+  std::uint64_t min_memory = 0;
+  /// How many devices; all or nothing.
+  std::size_t count = 1;
+  Features needs;
+  Engine engine;
+};
+
+/// Reads a size such as `8GiB`, `1.5 GB` or `512M` as bytes. `GB` is a power of ten; `GiB` and `G` are powers of two.
+std::uint64_t parse_memory_size(std::string_view text);
+
+}  // namespace anydev

@@ -1,0 +1,1 @@
+target_sources(anydev_device PRIVATE device.cpp layout.cpp name.cpp runtime.cpp)

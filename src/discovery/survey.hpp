@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include <anydev/device/inventory.hpp>
+
+#include "device/name.hpp"
+#include "discovery/settings.hpp"
+
+namespace anydev::discovery {
+
+/// CUDA, HIP and Metal.
+std::vector<Family> vendor_families();
+/// Those, and wgpu.
+std::vector<Family> gpu_families();
+
+/// One look at the machine, which grows as more runtimes are asked.
+class Survey {
+ public:
+  enum class Mode : std::uint8_t {
+    /// Asks each driver now, in a helper process.
+    fresh,
+    /// Takes a driver's last answer, if there is one.
+    remembered,
+    /// Asks vendors' runtimes in this process, which is about to load one anyway.
+    opening,
+  };
+
+  Survey(Mode mode, Settings settings);
+
+  /// Asks, side by side, those that were not asked yet. Plain `wgpu` stands for all its APIs.
+  void ask(const std::vector<Family>& families);
+
+  /// Whether the bus, the device nodes or an answer so far hints at a GPU.
+  bool suggests_gpu();
+
+  /// The CPU, and all that was asked so far.
+  Inventory inventory();
+
+  const Settings& settings() const { return settings_; }
+
+  /// Drops the remembered answers.
+  static void forget();
+
+ private:
+  Mode mode_;
+  Settings settings_;
+  std::map<Family, Inventory> answers_;
+};
+
+}  // namespace anydev::discovery

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <anydev/device/info.hpp>
+
+#include "device/name.hpp"
+#include "discovery/settings.hpp"
+
+namespace anydev::selection {
+
+/// One of the comma-separated parts of a request.
+struct Item {
+  enum class Type : std::uint8_t {
+    /// `gpu`, `discrete`, `integrated`
+    gpu,
+    /// `gpu:rank`
+    rank,
+    /// `gpu:1`; the number is the index in `name`
+    numbered,
+    /// `cuda`, `vulkan`
+    family,
+    /// `cuda:1`, `cpu`
+    exact,
+    uuid,
+    pci,
+  };
+
+  Type type;
+  /// In lower case, and in anydev's own spelling.
+  std::string text;
+  DeviceName name = {};
+  std::optional<DeviceClass> only_class = {};
+  /// Whether `auto` put it there by default.
+  bool automatic = false;
+};
+
+/// Reads a request's text, with `auto` replaced by what it stands for. The result is never empty. Throws
+/// `invalid_argument`, naming the nearest valid spelling and the runtimes that are `linked`.
+std::vector<Item> parse_items(std::string_view text, const discovery::Variables& variables,
+                              const std::vector<Runtime>& linked);
+
+}  // namespace anydev::selection

@@ -1,0 +1,119 @@
+#include "selection/select.hpp"
+
+#include "base/log.hpp"
+#include "discovery/masks.hpp"
+#include "discovery/problems.hpp"
+#include "discovery/survey.hpp"
+#include "selection/decide.hpp"
+#include "selection/fit.hpp"
+
+namespace anydev {
+namespace selection {
+namespace {
+
+using discovery::Survey;
+
+std::vector<Family> first_to_ask(const Item& item, const discovery::Variables& variables) {
+  if (item.type != Item::Type::exact && item.type != Item::Type::family) return discovery::vendor_families();
+
+  std::vector<Family> families{item.name.family};
+  if (item.type == Item::Type::family && item.name.family.runtime == Runtime::wgpu) {
+    // Only a vendor's runtime can say which cards its mask hides.
+    for (const Family vendor : discovery::vendor_families()) {
+      if (!discovery::masks_of(vendor.runtime, variables).empty()) families.push_back(vendor);
+    }
+  }
+  return families;
+}
+
+// wgpu is slow to start, and nothing that it adds can outrank a discrete card on its vendor's runtime.
+bool needs_wgpu(const Item& item, const Report& so_far, const Request& request, Survey& survey) {
+  if (item.type == Item::Type::exact || item.type == Item::Type::family) return false;
+  const bool counts_cards = request.count > 1 || (item.type == Item::Type::rank && survey.settings().local_rank > 0U);
+  if (!counts_cards && so_far.placement && so_far.placement->info.device_class == DeviceClass::discrete) return false;
+  return !item.automatic || survey.suggests_gpu();
+}
+
+// Asks the machine no more than the items tried so far need.
+Report decide_lazily(Survey& survey, const Request& request, std::span<const Problem> refusals) {
+  check_fields(request);
+  const auto items = parse_items(request.text, survey.settings().variables, linked_runtimes());
+  Report report;
+  for (std::size_t tried = 1; tried <= items.size() && !report.placement; ++tried) {
+    const Item& item = items[tried - 1];
+    survey.ask(first_to_ask(item, survey.settings().variables));
+    report = decide(survey.inventory(), request, std::span(items).first(tried), refusals);
+    if (needs_wgpu(item, report, request, survey)) {
+      survey.ask({{Runtime::wgpu}});
+      report = decide(survey.inventory(), request, std::span(items).first(tried), refusals);
+    }
+  }
+  return report;
+}
+
+Placement placement_of(Report report) {
+  if (report.error) throw Error(*report.error);
+  return std::move(*report.placement);
+}
+
+Placement logged(Placement placement) {
+  base::log(placement.summary());
+  for (const std::string& note : placement.notes) base::log(note);
+  return placement;
+}
+
+template <class Decide>
+Report without_throwing(Decide decide) {
+  try {
+    return decide();
+  } catch (const Error& error) {
+    return {.placement = {}, .error = error, .skipped = {}};
+  }
+}
+
+}  // namespace
+
+Placement select_and_open(const Request& request, const TryOpen& try_open) {
+  Survey survey(Survey::Mode::opening, discovery::checked_settings());
+  std::vector<Problem> refusals;
+  while (true) {
+    Placement placement = placement_of(decide_lazily(survey, request, refusals));
+    try {
+      try_open(placement);
+    } catch (const Error& error) {
+      refusals.push_back(discovery::to_problem(placement.device.to_string(), error));
+      continue;
+    }
+    return logged(std::move(placement));
+  }
+}
+
+Placement select_with(const Request& request, discovery::Settings settings) {
+  Survey survey(Survey::Mode::fresh, std::move(settings));
+  return logged(placement_of(decide_lazily(survey, request, {})));
+}
+
+}  // namespace selection
+
+Placement select(const Request& request) { return selection::select_with(request, discovery::checked_settings()); }
+
+Report explain(const Request& request) {
+  return selection::without_throwing([&] {
+    discovery::Survey survey(discovery::Survey::Mode::fresh, discovery::checked_settings());
+    return selection::decide_lazily(survey, request, {});
+  });
+}
+
+Placement select(const Request& request, const Inventory& inventory) {
+  return selection::placement_of(explain(request, inventory));
+}
+
+Report explain(const Request& request, const Inventory& inventory) {
+  return selection::without_throwing([&] {
+    selection::check_fields(request);
+    return selection::decide(inventory, request,
+                             selection::parse_items(request.text, inventory.variables, inventory.linked));
+  });
+}
+
+}  // namespace anydev
