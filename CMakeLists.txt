@@ -2,6 +2,10 @@ cmake_minimum_required(VERSION 3.25)
 project(anydev VERSION 0.1.0 DESCRIPTION "Finds the right compute device, says why, and runs on it" LANGUAGES C CXX)
 
 option(ANYDEV_KERNELS "Build anydev::anydev (kernels and the client), which needs LLVM" ON)
+option(ANYDEV_CUDA "Build the CUDA runtime; it needs nothing of NVIDIA's to build" ON)
+option(ANYDEV_HIP "Build the HIP runtime; it needs nothing of AMD's to build" ON)
+option(ANYDEV_METAL "Build the Metal runtime; it needs nothing of Apple's to build" ON)
+option(ANYDEV_WGPU "Build the wgpu runtime (Vulkan, GL); see ANYDEV_WGPU_ROOT" ON)
 option(ANYDEV_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ANYDEV_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(ANYDEV_BENCH "Build the benchmarks" OFF)
@@ -12,6 +16,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 
 include(cmake/Targets.cmake)
+include(cmake/Wheels.cmake)
 
 add_subdirectory(src)
 add_subdirectory(cli)

@@ -1,9 +1,10 @@
 find_package(CLI11 2.1 REQUIRED)
 
-add_executable(anydev_command main.cpp list.cpp output.cpp select.cpp)
+add_executable(anydev_command main.cpp doctor.cpp list.cpp output.cpp select.cpp)
 anydev_internal(anydev_command)
 target_compile_definitions(anydev_command PRIVATE ANYDEV_VERSION="${PROJECT_VERSION}")
 target_link_libraries(anydev_command PRIVATE anydev::device CLI11::CLI11)
+add_dependencies(anydev_command anydev_probe)
 set_target_properties(anydev_command PROPERTIES OUTPUT_NAME anydev)
 # Parsing flags gains nothing from the optimiser but half a minute of building.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -26,6 +26,7 @@ struct SelectOptions {
 };
 
 // Each returns the exit status.
+int run_doctor();
 int run_list(bool json);
 int run_select(const SelectOptions& options);
 

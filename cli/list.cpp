@@ -27,6 +27,7 @@ std::string native_dtypes(const DTypeSupport& dtypes) {
 std::string particulars(const DeviceInfo& info) {
   std::vector<std::string> facts;
   if (!info.architecture.empty()) facts.push_back(info.architecture);
+  if (info.may_be_duplicate) facts.emplace_back("perhaps one of the other cards");
   if (info.threads) facts.push_back(base::counted(*info.threads, "thread"));
   if (!info.pci.empty()) facts.push_back("pci:" + info.pci);
   return base::join(facts);

@@ -49,6 +49,7 @@ int run(int argc, char** argv) {
   list->add_flag("--json", list_json, "Print JSON, which `select --inventory` can replay");
   SelectOptions select_options;
   const CLI::App* select = add_select(app, select_options);
+  const CLI::App* doctor = app.add_subcommand("doctor", "Check drivers and devices, and say how to fix what is wrong");
 
   try {
     app.parse(argc, argv);
@@ -58,6 +59,7 @@ int run(int argc, char** argv) {
     return status_bad_usage;
   }
 
+  if (doctor->parsed()) return run_doctor();
   if (list->parsed()) return run_list(list_json);
   if (select->parsed()) return run_select(select_options);
   std::fputs(app.help().c_str(), stderr);

@@ -1,7 +1,11 @@
 # The layers, in order: each may include only those above it.
 anydev_library(anydev_device device)
+foreach(runtime IN ITEMS CUDA HIP METAL WGPU)
+  target_compile_definitions(anydev_device PRIVATE ANYDEV_${runtime}=$<BOOL:${ANYDEV_${runtime}}>)
+endforeach()
 add_subdirectory(base)
 add_subdirectory(device)
+add_subdirectory(drivers)
 add_subdirectory(discovery)
 add_subdirectory(selection)
 

@@ -12,7 +12,8 @@ namespace anydev::base {
 /// Owns a file descriptor; false if it holds none.
 class Descriptor {
  public:
-  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor() = default;
+  explicit Descriptor(int number) : number_(number) {}
   Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
   Descriptor& operator=(Descriptor other) noexcept {
     std::swap(number_, other.number_);
@@ -24,7 +25,7 @@ class Descriptor {
   int number() const { return number_; }
 
  private:
-  int number_;
+  int number_ = -1;
 };
 
 /// Fails with `file_too_large` past `limit` bytes.

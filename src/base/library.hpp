@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
+#include <vector>
 
 namespace anydev::base {
 
@@ -13,6 +15,9 @@ class Library {
 
   explicit operator bool() const { return handle_ != nullptr; }
   const std::string& error() const { return error_; }
+
+  /// Where the loader found it.
+  std::string path() const;
 
   /// Null if the library lacks it.
   template <class Function>
@@ -26,6 +31,10 @@ class Library {
   void* handle_;
   std::string error_;
 };
+
+/// The first of these sonames or paths that the loader would find, without loading it. One that is loaded already comes
+/// before all others, and by its path: a host such as PyTorch may have brought its own copy.
+std::optional<std::string> find_library(const std::vector<std::string>& names);
 
 /// The folder of anydev's private files (plug-ins, helper programs): "anydev", beside this library.
 std::filesystem::path private_directory();

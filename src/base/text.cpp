@@ -104,6 +104,11 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+std::string driver_text(std::span<const char> buffer) {
+  const std::string_view text(buffer.data(), buffer.size());
+  return printable(trim(text.substr(0, text.find('\0'))));
+}
+
 std::string quote(std::string_view text) {
   constexpr std::size_t longest = 200;
   return fmt::format("\"{}{}\"", printable(text.substr(0, longest)), text.size() > longest ? "..." : "");

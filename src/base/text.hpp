@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,8 @@ std::optional<std::uint64_t> keyed_number(std::string_view lines, std::string_vi
 
 /// Valid UTF-8 on one line that cannot steer a terminal: other bytes become `\xNN`.
 std::string printable(std::string_view text);
+/// The same of a driver's buffer, which it may not have ended with a zero; trimmed.
+std::string driver_text(std::span<const char> buffer);
 /// For a message: printable, cut to a sane length, in quotes.
 std::string quote(std::string_view text);
 /// "15.0 GiB".

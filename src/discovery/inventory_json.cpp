@@ -63,6 +63,7 @@ Json write_device(const DeviceInfo& info) {
             {"product_id", or_null(info.product_id)},
             {"gflops", or_null(info.gflops)},
             {"unavailable", info.unavailable ? discovery::write_problem(*info.unavailable) : Json()},
+            {"may_be_duplicate", info.may_be_duplicate},
             {"processes", info.processes}};
   if (info.device_class == DeviceClass::cpu) {
     json["threads"] = or_null(info.threads);
@@ -200,6 +201,7 @@ DeviceInfo read_device(const Field& field, std::set<Device>& taken) {
   info.architecture = field["architecture"].text();
   info.memory = {field["memory"]["total"].number(), field["memory"]["free"].number(), field["memory"]["shared"].flag()};
   info.gflops = field["gflops"].number();
+  info.may_be_duplicate = field["may_be_duplicate"].flag();
   if (field["unavailable"]) info.unavailable = read_problem(field["unavailable"]);
   for (const Field& id : field["processes"].elements())
     info.processes.push_back(*id.required().number<std::uint32_t>());

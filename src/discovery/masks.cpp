@@ -36,4 +36,13 @@ std::string quote_masks(Runtime runtime, const Variables& variables) {
   return base::join(quoted, " with ");
 }
 
+std::optional<Problem> hidden_by_masks(Runtime runtime, const Variables& variables, const std::string& what) {
+  std::vector<std::string> names;
+  for (const Mask& mask : masks_of(runtime, variables)) names.push_back(mask.variable);
+  if (names.empty()) return std::nullopt;
+  return Problem{std::string(to_string(runtime)), Reason::hidden,
+                 fmt::format("{} hides {}", quote_masks(runtime, variables), what),
+                 fmt::format("if that is not meant, change or unset {}", base::join(names, " and ")), true};
+}
+
 }  // namespace anydev::discovery

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include <anydev/device/runtime.hpp>
+#include <anydev/device/info.hpp>
 
 #include "discovery/settings.hpp"
 
@@ -20,5 +20,9 @@ std::vector<Mask> masks_of(Runtime runtime, const Variables& variables);
 
 /// Quotes each variable and its value.
 std::string quote_masks(Runtime runtime, const Variables& variables);
+
+/// The problem that the runtime's masks hide `what`; empty if none is set.
+std::optional<Problem> hidden_by_masks(Runtime runtime, const Variables& variables,
+                                       const std::string& what = "every GPU");
 
 }  // namespace anydev::discovery

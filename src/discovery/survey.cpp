@@ -1,32 +1,153 @@
 #include "discovery/survey.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "base/library.hpp"
+#include "base/process.hpp"
+#include "base/text.hpp"
 #include "discovery/host_cpu.hpp"
+#include "discovery/probes/probe.hpp"
+#include "discovery/problems.hpp"
 
 namespace anydev {
 namespace discovery {
+namespace {
+
+// The drivers' last answers, which hold only under the variables that they were given in. Never stored on disk.
+class Recollection {
+ public:
+  std::optional<Inventory> recall(Family family, const Variables& variables) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = answers_.find(family);
+    return found != answers_.end() && variables == variables_ ? std::optional(found->second) : std::nullopt;
+  }
+
+  void keep(Family family, const Variables& variables, const Inventory& answer) {
+    const std::scoped_lock lock(mutex_);
+    if (variables != variables_) answers_.clear();
+    variables_ = variables;
+    answers_[family] = answer;
+  }
+
+  void forget() {
+    const std::scoped_lock lock(mutex_);
+    answers_.clear();
+  }
+
+ private:
+  std::mutex mutex_;
+  Variables variables_;
+  Answers answers_;
+};
+
+Recollection& recollection() {
+  static Recollection instance;
+  return instance;
+}
+
+std::string helper_path() { return base::private_directory() / helper_name; }
+
+Inventory read_outcome(const Question& question, const base::Outcome& outcome, const Settings& settings) {
+  const std::string name(to_string(question.family));
+  if (!outcome.start_error.empty()) {
+    Inventory own = answer(question);
+    own.notes.push_back(base::printable(fmt::format("{} cannot start ({}), so drivers were asked in this process",
+                                                    helper_path(), outcome.start_error)));
+    return own;
+  }
+
+  std::string ending = outcome.ending();
+  if (outcome.reply) {
+    try {
+      return parse_inventory(*outcome.reply);
+    } catch (const Error&) {
+      ending = "gave an answer that cannot be read";
+    }
+  } else if (outcome.timed_out) {
+    return failure({name, Reason::probe_timed_out,
+                    fmt::format("the {} driver did not answer in {} s", name, settings.probe_timeout.count()),
+                    "raise ANYDEV_PROBE_TIMEOUT if it is only slow; a card that hangs needs a reset", true});
+  }
+  return failure({name, Reason::probe_crashed, fmt::format("the process that asked the {} driver {}", name, ending),
+                  "install the driver again, and look in the kernel's log (dmesg)", true});
+}
+
+}  // namespace
 
 std::vector<Family> vendor_families() { return {{Runtime::cuda}, {Runtime::hip}, {Runtime::metal}}; }
 
 std::vector<Family> gpu_families() { return {{Runtime::cuda}, {Runtime::hip}, {Runtime::metal}, {Runtime::wgpu}}; }
 
-Survey::Survey(Mode mode, Settings settings) : mode_(mode), settings_(std::move(settings)) {}
+Survey::Survey(Mode mode, Settings settings) : mode_(mode), settings_(std::move(settings)), cpu_(host_cpu(settings_)) {}
 
-// No GPU runtime is linked yet, so there is nobody to ask.
-void Survey::ask(const std::vector<Family>& /*families*/) {}
+void Survey::ask(const std::vector<Family>& families) {
+  for (const Family family : families) {
+    if (is_linked(family.runtime)) continue;
+    answers_[{family.runtime}] = failure(not_linked(family.runtime, linked_runtimes()));
+  }
 
-bool Survey::suggests_gpu() { return false; }
+  std::vector<Question> questions;
+  std::vector<base::Command> commands;
+  for (const Probe* probe : probes()) {
+    const Family family = probe->family;
+    const std::string name(to_string(family));
+    const auto is_wanted = [&](Family wanted) { return wanted.overlaps(family); };
+    if (answers_.contains(family) || std::none_of(families.begin(), families.end(), is_wanted)) continue;
 
-void Survey::forget() {}
+    if (auto last = mode_ == Mode::remembered ? recollection().recall(family, settings_.variables) : std::nullopt) {
+      answers_[family] = std::move(*last);
+    } else if (const auto library = probe->find_library(); !library) {
+      record(family, failure({name, Reason::no_driver, probe->absent_detail, probe->absent_remedy}));
+    } else if ((mode_ == Mode::opening || mode_ == Mode::opening_with_load) && family.runtime != Runtime::wgpu) {
+      record(family, answer({family, *library, base::process_id(), mode_ == Mode::opening_with_load}));
+    } else {
+      questions.push_back({family, *library, base::process_id()});
+      commands.push_back({{helper_path(), name, *library, std::to_string(base::process_id())}, helper_descriptor});
+    }
+  }
+  if (commands.empty()) return;
+
+  const auto outcomes = base::run_all(commands, settings_.probe_timeout);
+  for (std::size_t at = 0; at < questions.size(); ++at) {
+    record(questions[at].family, read_outcome(questions[at], outcomes[at], settings_));
+  }
+}
+
+void Survey::record(Family family, Inventory answer) {
+  recollection().keep(family, settings_.variables, answer);
+  answers_[family] = std::move(answer);
+}
+
+const std::vector<base::BusGpu>& Survey::bus() {
+  if (!bus_) bus_ = base::gpus_on_bus();
+  return *bus_;
+}
+
+bool Survey::suggests_gpu() {
+  const auto has_sign = [](const auto& answered) {
+    const auto blocks = [](const Problem& problem) { return problem.blocks_gpu; };
+    const Inventory& answer = answered.second;
+    return !answer.devices.empty() || std::any_of(answer.problems.begin(), answer.problems.end(), blocks);
+  };
+  return std::any_of(answers_.begin(), answers_.end(), has_sign) || !bus().empty() || base::has_gpu_node() ||
+         settings_.variables.contains("VK_DRIVER_FILES") || settings_.variables.contains("VK_ICD_FILENAMES");
+}
 
 Inventory Survey::inventory() {
   Inventory inventory;
-  inventory.devices = {host_cpu(settings_)};
+  inventory.devices = {cpu_};
   inventory.linked = linked_runtimes();
   inventory.variables = settings_.variables;
   inventory.local_rank = settings_.local_rank;
   inventory.notes = settings_.notes;
+  if (!answers_.empty()) merge(inventory, answers_, bus());
   return inventory;
 }
+
+void Survey::forget() { recollection().forget(); }
 
 }  // namespace discovery
 

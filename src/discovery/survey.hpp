@@ -1,11 +1,12 @@
 #pragma once
 
-#include <map>
+#include <optional>
 #include <vector>
 
 #include <anydev/device/inventory.hpp>
 
 #include "device/name.hpp"
+#include "discovery/merge.hpp"
 #include "discovery/settings.hpp"
 
 namespace anydev::discovery {
@@ -25,6 +26,8 @@ class Survey {
     remembered,
     /// Asks vendors' runtimes in this process, which is about to load one anyway.
     opening,
+    /// The same, with their free memory, which costs another library.
+    opening_with_load,
   };
 
   Survey(Mode mode, Settings settings);
@@ -44,9 +47,14 @@ class Survey {
   static void forget();
 
  private:
+  void record(Family family, Inventory answer);
+  const std::vector<base::BusGpu>& bus();
+
   Mode mode_;
   Settings settings_;
-  std::map<Family, Inventory> answers_;
+  DeviceInfo cpu_;
+  Answers answers_;
+  std::optional<std::vector<base::BusGpu>> bus_;
 };
 
 }  // namespace anydev::discovery

@@ -32,7 +32,7 @@ Candidates one_for_each_card(const Candidates& candidates) {
 
 bool admits(const Item& item, Candidate candidate) {
   const DeviceInfo& info = *candidate.info;
-  if (!info.is_gpu()) return false;
+  if (!info.is_gpu() || (info.may_be_duplicate && item.name.family != family_of(candidate.device()))) return false;
   if (item.type == Type::family) return family_of(candidate.device()).overlaps(item.name.family);
   if (item.type == Type::uuid) return base::lower(info.uuid).starts_with(item.text);
   if (item.type == Type::pci) return "pci:" + info.pci == item.text;

@@ -74,7 +74,8 @@ Report without_throwing(Decide decide) {
 }  // namespace
 
 Placement select_and_open(const Request& request, const TryOpen& try_open) {
-  Survey survey(Survey::Mode::opening, discovery::checked_settings());
+  Survey survey(request.min_memory > 0 ? Survey::Mode::opening_with_load : Survey::Mode::opening,
+                discovery::checked_settings());
   std::vector<Problem> refusals;
   while (true) {
     Placement placement = placement_of(decide_lazily(survey, request, refusals));

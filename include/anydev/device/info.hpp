@@ -87,6 +87,8 @@ struct DeviceInfo {
   std::vector<Route> routes;
   /// Why no request but the exact name of a wgpu route gets it: `hidden` or `busy`.
   std::optional<Problem> unavailable;
+  /// Its driver does not say which card it is, and it may be one of the others. Only a request for its API gets it.
+  bool may_be_duplicate = false;
   /// The ids of the processes that compute on it, where the driver tells.
   std::vector<std::uint32_t> processes;
 

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace anydev::base {
+
+struct Command {
+  /// The program's path, then its arguments. No shell is involved.
+  std::vector<std::string> arguments;
+  /// The program writes one line to this descriptor. Its standard streams lead nowhere otherwise.
+  int reply_descriptor = 1;
+};
+
+struct Outcome {
+  /// Why it could not be started; empty if it was.
+  std::string start_error;
+  /// Its first line, without the newline; empty if it never finished one.
+  std::optional<std::string> reply;
+  bool timed_out = false;
+  /// Neither is known if the host program ignores SIGCHLD, or reaps children itself.
+  std::optional<int> exit_status;
+  std::optional<int> signal;
+
+  /// "was killed by signal 11 (Segmentation fault)".
+  std::string ending() const;
+};
+
+/// Runs the commands side by side, and kills those that outlast the deadline. It is safe in any thread of any host
+/// program, and leaves no child or descriptor behind.
+std::vector<Outcome> run_all(const std::vector<Command>& commands, std::chrono::duration<double> deadline);
+
+std::uint32_t process_id();
+/// Empty if it cannot be seen.
+std::string process_name(std::uint32_t id);
+
+/// For a helper program, first thing: it dies with its parent, dumps no core, and keeps the descriptor to itself.
+void become_helper(int reply_descriptor);
+/// Writes the line and exits at once, as drivers' exit handlers can hang.
+[[noreturn]] void reply_and_exit(int reply_descriptor, const std::string& line);
+
+}  // namespace anydev::base

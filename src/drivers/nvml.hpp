@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "drivers/symbols.hpp"
+
+/// NVIDIA's management library: free memory and owners, without a context.
+namespace anydev::drivers::nvml {
+
+using Result = int;
+using Handle = struct Card*;
+
+struct MemoryInfo {
+  unsigned long long total;
+  unsigned long long free;
+  unsigned long long used;
+};
+
+struct ProcessInfo {
+  unsigned id;
+  unsigned long long memory;
+  unsigned gpu_instance;
+  unsigned compute_instance;
+};
+
+#define ANYDEV_NVML_CONSTANTS(X) X(success, NVML_SUCCESS, 0)
+
+#define ANYDEV_NVML_SYMBOLS(X)                                                                             \
+  X(init, nvmlInit_v2, required, Result())                                                                 \
+  X(shutdown, nvmlShutdown, required, Result())                                                            \
+  X(driver_version, nvmlSystemGetDriverVersion, optional, Result(char*, unsigned))                         \
+  X(by_uuid, nvmlDeviceGetHandleByUUID, required, Result(const char*, Handle*))                            \
+  X(memory, nvmlDeviceGetMemoryInfo, optional, Result(Handle, MemoryInfo*))                                \
+  X(processes, nvmlDeviceGetComputeRunningProcesses_v3, optional, Result(Handle, unsigned*, ProcessInfo*)) \
+  X(older_processes, nvmlDeviceGetComputeRunningProcesses_v2, optional, Result(Handle, unsigned*, ProcessInfo*))
+
+ANYDEV_NVML_CONSTANTS(ANYDEV_DECLARE_CONSTANT)
+
+struct Api {
+  explicit Api(const std::string& library);
+
+  std::string path;
+  ANYDEV_NVML_SYMBOLS(ANYDEV_DECLARE_SYMBOL)
+};
+
+/// It is installed beside the CUDA driver, if at all.
+std::optional<std::string> find_library(const std::string& cuda_path);
+
+}  // namespace anydev::drivers::nvml
