@@ -86,6 +86,7 @@ void receive(Child& child) {
       child.outcome.reply = child.text.substr(0, end);
     }
   }
+  if (count == 0 && !child.outcome.reply && !child.text.empty()) child.outcome.reply = child.text;
   if (count <= 0 || child.text.size() > longest_reply) child.pipe = Descriptor();
 }
 

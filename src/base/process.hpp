@@ -18,7 +18,7 @@ struct Command {
 struct Outcome {
   /// Why it could not be started; empty if it was.
   std::string start_error;
-  /// Its first line, without the newline; empty if it never finished one.
+  /// Its first line, without the newline; empty if it wrote nothing.
   std::optional<std::string> reply;
   bool timed_out = false;
   /// Neither is known if the host program ignores SIGCHLD, or reaps children itself.

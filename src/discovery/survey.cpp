@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "base/files.hpp"
 #include "base/library.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
@@ -46,6 +47,12 @@ class Recollection {
 Recollection& recollection() {
   static Recollection instance;
   return instance;
+}
+
+// MPI libraries bring HIP to machines with no AMD card, where loading it would only cost time and memory.
+bool is_worth_loading(Family family) {
+  if (family.runtime == Runtime::hip) return base::exists("/dev/kfd");
+  return family.runtime != Runtime::wgpu;
 }
 
 std::string helper_path() { return base::private_directory() / helper_name; }
@@ -101,7 +108,7 @@ void Survey::ask(const std::vector<Family>& families) {
       answers_[family] = std::move(*last);
     } else if (const auto library = probe->find_library(); !library) {
       record(family, failure({name, Reason::no_driver, probe->absent_detail, probe->absent_remedy}));
-    } else if ((mode_ == Mode::opening || mode_ == Mode::opening_with_load) && family.runtime != Runtime::wgpu) {
+    } else if (is_opening() && is_worth_loading(family)) {
       record(family, answer({family, *library, base::process_id(), mode_ == Mode::opening_with_load}));
     } else {
       questions.push_back({family, *library, base::process_id()});
@@ -114,6 +121,12 @@ void Survey::ask(const std::vector<Family>& families) {
   for (std::size_t at = 0; at < questions.size(); ++at) {
     record(questions[at].family, read_outcome(questions[at], outcomes[at], settings_));
   }
+}
+
+std::vector<Family> Survey::first_vendors() const {
+  std::vector<Family> families = vendor_families();
+  if (is_opening()) std::erase_if(families, [](Family family) { return !is_worth_loading(family); });
+  return families;
 }
 
 void Survey::record(Family family, Inventory answer) {

@@ -35,6 +35,9 @@ class Survey {
   /// Asks, side by side, those that were not asked yet. Plain `wgpu` stands for all its APIs.
   void ask(const std::vector<Family>& families);
 
+  /// The vendors' runtimes to ask first for a GPU of any kind.
+  std::vector<Family> first_vendors() const;
+
   /// Whether the bus, the device nodes or an answer so far hints at a GPU.
   bool suggests_gpu();
 
@@ -47,6 +50,7 @@ class Survey {
   static void forget();
 
  private:
+  bool is_opening() const { return mode_ == Mode::opening || mode_ == Mode::opening_with_load; }
   void record(Family family, Inventory answer);
   const std::vector<base::BusGpu>& bus();
 

@@ -61,8 +61,8 @@ class Decision {
     } else if (item.type == Type::rank && inventory_.local_rank && !cards.empty()) {
       offer_to_rank(item, suited, cards);
     } else {
-      why_ = describe_best(item, cards.size());
       for (const Candidate candidate : suited) offer(candidate, item);
+      why_ = describe_best(item, chosen_.size() + runners_up_.size());
     }
     add_context(item, admitted.empty());
   }
@@ -180,7 +180,7 @@ class Decision {
   static std::string describe_best(const Item& item, std::size_t cards) {
     if (item.type == Type::uuid || item.type == Type::pci) return "asked for as " + item.text;
     const std::string noun = item.type == Type::family || item.only_class ? item.text + " GPU" : "GPU";
-    return cards == 1 ? "the only " + noun + " that fits" : "the best of " + base::counted(cards, noun);
+    return cards == 1 ? "the only " + noun + " that fits" : "the best of " + base::counted(cards, noun) + " that fit";
   }
 
   // What else kept the item from a GPU, most telling first.

@@ -86,7 +86,7 @@ std::string nearest_spelling(const std::string& text) {
   const std::size_t digits = std::min(rest.find_first_of("0123456789"), rest.size());
   const std::string index = std::to_string(base::leading_unsigned(rest.substr(digits)).value_or(0));
 
-  std::vector<std::string> spellings{"gpu", "cpu", "auto", "discrete", "integrated", "gpu:rank", "gpu:" + index};
+  std::vector<std::string> spellings{"gpu:" + index, "gpu", "cpu", "auto", "discrete", "integrated", "gpu:rank"};
   for (const char* word : {"cuda", "hip", "rocm", "metal", "mps", "wgpu", "vulkan", "msl", "dx12", "gl", "webgpu"}) {
     for (const char* middle : {":", ":discrete:", ":integrated:", ":virtual:", ":other:"}) {
       spellings.push_back(word + (middle + index));

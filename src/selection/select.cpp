@@ -13,25 +13,26 @@ namespace {
 
 using discovery::Survey;
 
-std::vector<Family> first_to_ask(const Item& item, const discovery::Variables& variables) {
-  if (item.type != Item::Type::exact && item.type != Item::Type::family) return discovery::vendor_families();
+bool names_a_family(const Item& item) { return item.type == Item::Type::exact || item.type == Item::Type::family; }
+
+std::vector<Family> first_to_ask(const Item& item, const Survey& survey) {
+  if (!names_a_family(item)) return survey.first_vendors();
 
   std::vector<Family> families{item.name.family};
   if (item.type == Item::Type::family && item.name.family.runtime == Runtime::wgpu) {
     // Only a vendor's runtime can say which cards its mask hides.
     for (const Family vendor : discovery::vendor_families()) {
-      if (!discovery::masks_of(vendor.runtime, variables).empty()) families.push_back(vendor);
+      if (!discovery::masks_of(vendor.runtime, survey.settings().variables).empty()) families.push_back(vendor);
     }
   }
   return families;
 }
 
 // wgpu is slow to start, and nothing that it adds can outrank a discrete card on its vendor's runtime.
-bool needs_wgpu(const Item& item, const Report& so_far, const Request& request, Survey& survey) {
-  if (item.type == Item::Type::exact || item.type == Item::Type::family) return false;
+bool is_settled(const Item& item, const Report& so_far, const Request& request, const Survey& survey) {
+  if (names_a_family(item)) return true;
   const bool counts_cards = request.count > 1 || (item.type == Item::Type::rank && survey.settings().local_rank > 0U);
-  if (!counts_cards && so_far.placement && so_far.placement->info.device_class == DeviceClass::discrete) return false;
-  return !item.automatic || survey.suggests_gpu();
+  return !counts_cards && so_far.placement && so_far.placement->info.device_class == DeviceClass::discrete;
 }
 
 // Asks the machine no more than the items tried so far need.
@@ -41,12 +42,16 @@ Report decide_lazily(Survey& survey, const Request& request, std::span<const Pro
   Report report;
   for (std::size_t tried = 1; tried <= items.size() && !report.placement; ++tried) {
     const Item& item = items[tried - 1];
-    survey.ask(first_to_ask(item, survey.settings().variables));
-    report = decide(survey.inventory(), request, std::span(items).first(tried), refusals);
-    if (needs_wgpu(item, report, request, survey)) {
-      survey.ask({{Runtime::wgpu}});
-      report = decide(survey.inventory(), request, std::span(items).first(tried), refusals);
-    }
+    const auto decide_now = [&] {
+      return decide(survey.inventory(), request, std::span(items).first(tried), refusals);
+    };
+    survey.ask(first_to_ask(item, survey));
+    report = decide_now();
+    if (is_settled(item, report, request, survey)) continue;
+
+    survey.ask(discovery::vendor_families());
+    if (!item.automatic || survey.suggests_gpu()) survey.ask({{Runtime::wgpu}});
+    report = decide_now();
   }
   return report;
 }

@@ -1,0 +1,44 @@
+#include "base/cpu_features.hpp"
+
+#include <gtest/gtest.h>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+
+namespace anydev::base {
+
+constexpr X86Registers everything{~0U, ~0U, ~0U, ~0U, ~0U, ~0U, 0xE7};
+
+TEST(CpuFeatures, Avx512ThatTheHypervisorHasOffIsNotUsed) {
+  EXPECT_EQ(decode(everything).level, InstructionSet::x86_64_v4);
+
+  X86Registers registers = everything;
+  registers.xcr0 = 0x7;
+  const CpuFeatures features = decode(registers);
+  EXPECT_EQ(features.level, InstructionSet::x86_64_v3);
+  EXPECT_FALSE(contains(features.extensions, "avx512"));
+  EXPECT_FALSE(features.bf16);
+
+  registers.xcr0 = 0x3;
+  EXPECT_EQ(decode(registers).level, InstructionSet::x86_64);
+}
+
+TEST(CpuFeatures, ALevelNeedsAllItsParts) {
+  X86Registers no_fma = everything;
+  no_fma.leaf1_ecx &= ~(1U << 12U);
+  EXPECT_EQ(decode(no_fma).level, InstructionSet::x86_64);
+
+  X86Registers no_vector_lengths = everything;
+  no_vector_lengths.leaf7_ebx &= ~(1U << 31U);
+  EXPECT_EQ(decode(no_vector_lengths).level, InstructionSet::x86_64_v3);
+}
+
+TEST(CpuFeatures, AgreeWithTheKernelOnThisMachine) {
+  const std::string flags = read_text("/proc/cpuinfo");
+  if (!has_text(flags, " sse2 ")) GTEST_SKIP() << "this is not an x86 machine";
+  EXPECT_EQ(cpu_features().level >= InstructionSet::x86_64_v3, has_text(flags, " avx2 "));
+  EXPECT_EQ(cpu_features().level == InstructionSet::x86_64_v4, has_text(flags, " avx512vl "));
+  EXPECT_TRUE(has_text(flags, cpu_model()));
+}
+
+}  // namespace anydev::base

@@ -1,0 +1,5 @@
+add_test(NAME Builds.AMovedInstallationWorksAndNeedsNoGpuLibrary
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/moved_prefix.sh ${PROJECT_BINARY_DIR})
+add_test(NAME Builds.WithEveryGpuRuntimeOffTheApiIsTheSameAndAnswersNotLinked
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/no_gpu_runtimes.sh ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/no_gpu
+          $<TARGET_FILE:anydev_device> ${CMAKE_CXX_COMPILER})

@@ -1,0 +1,1 @@
+anydev_test(cli_test SOURCES command_test.cpp LIBRARIES simulator)

@@ -1,0 +1,29 @@
+# The vendors' own headers and libraries. A test skips, and says why, where one cannot be had.
+find_path(ANYDEV_CUDA_INCLUDE cuda.h HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES include)
+find_file(ANYDEV_CUDA_STUB stubs/libcuda.so HINTS ${ANYDEV_CUDA_INCLUDE}/..
+  PATH_SUFFIXES lib64 lib lib/${CMAKE_LIBRARY_ARCHITECTURE} NO_DEFAULT_PATH)
+
+anydev_fetch_wheel(nvml_wheel nvidia-nvml-dev-cu12 12.9.79
+  311f14749b67467cd05e8077c961841a05f6d25357d1ce11c20f94950e071f3e
+  8bb367913c62cb65be9ae386c58dbf573f1f9e2f01cae54abb87bf5f63c6069e)
+find_path(ANYDEV_NVML_INCLUDE nvml.h HINTS ${nvml_wheel}/nvidia/nvml_dev/include NO_DEFAULT_PATH)
+
+# Installed, HIP would be loaded by every anydev on the machine.
+set(hip_root ${PROJECT_BINARY_DIR}/packages/hip)
+if(NOT EXISTS ${hip_root}/unpacked)
+  message(NOTICE "Unpacking Debian's HIP runtime for the tests")
+  execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/unpack-package.sh libamdhip64-dev ${hip_root})
+endif()
+find_path(ANYDEV_HIP_INCLUDE hip/hip_runtime_api.h HINTS ${hip_root}/usr/include PATHS /opt/rocm/include)
+find_library(ANYDEV_HIP_LIBRARY amdhip64 HINTS ${hip_root}/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} PATHS /opt/rocm/lib)
+
+anydev_test(drivers_test SOURCES declarations_test.cpp real_libraries_test.cpp LIBRARIES anydev::device)
+add_dependencies(drivers_test anydev_command)
+foreach(folder IN ITEMS ANYDEV_CUDA_INCLUDE ANYDEV_NVML_INCLUDE ANYDEV_HIP_INCLUDE)
+  if(${folder})
+    target_include_directories(drivers_test SYSTEM PRIVATE ${${folder}})
+  endif()
+endforeach()
+target_compile_definitions(drivers_test PRIVATE
+  ANYDEV_COMMAND="$<TARGET_FILE:anydev_command>"
+  __HIP_PLATFORM_AMD__ CUDA_STUB="${ANYDEV_CUDA_STUB}" HIP_LIBRARY="${ANYDEV_HIP_LIBRARY}")

@@ -1,0 +1,113 @@
+// libcuda.so.1
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "description.hpp"
+
+namespace {
+
+using simulated::Section;
+
+std::vector<const Section*> visible;
+pid_t started_in = 0;
+
+std::string uuid_digits(const Section& card) { return card.text(card.text("slice").empty() ? "uuid" : "slice"); }
+
+// An index or a unique prefix of a UUID. The first bad entry ends the list, and a repeat empties it.
+std::vector<const Section*> apply_mask(const std::vector<const Section*>& cards, const char* mask) {
+  if (mask == nullptr) return cards;
+  std::vector<const Section*> shown;
+  for (std::string entry : simulated::split(mask, ',')) {
+    std::vector<const Section*> named;
+    const bool is_uuid = entry.starts_with("GPU-") || entry.starts_with("MIG-");
+    if (is_uuid) std::erase(entry, '-');
+    for (std::size_t index = 0; index < cards.size(); ++index) {
+      if (is_uuid ? uuid_digits(*cards[index]).starts_with(entry.substr(3)) : entry == std::to_string(index)) {
+        named.push_back(cards[index]);
+      }
+    }
+    if (named.size() != 1) break;
+    if (std::find(shown.begin(), shown.end(), named[0]) != shown.end()) return {};
+    shown.push_back(named[0]);
+  }
+  return shown;
+}
+
+}  // namespace
+
+extern "C" {
+
+int cuInit(unsigned /*flags*/) {
+  if (started_in != 0 && started_in != getpid()) return 3;
+  started_in = getpid();
+  simulated::start("cuda");
+  if (const auto result = simulated::machine().number("cuda.init")) return static_cast<int>(result);
+  visible = apply_mask(simulated::cards_on("cuda"), std::getenv("CUDA_VISIBLE_DEVICES"));
+  return visible.empty() ? 100 : 0;
+}
+
+int cuDriverGetVersion(int* version) {
+  *version = 12040;
+  return 0;
+}
+
+int cuGetErrorName(int /*error*/, const char** /*name*/) { return 1; }
+
+int cuDeviceGetCount(int* count) {
+  const auto claimed = simulated::machine().number("cuda.count");
+  *count = static_cast<int>(claimed != 0 ? claimed : std::ssize(visible));
+  return 0;
+}
+
+int cuDeviceGet(int* device, int index) {
+  *device = index;
+  return index < std::ssize(visible) ? 0 : 101;
+}
+
+int cuDeviceGetName(char* name, int size, int device) {
+  visible.at(device)->copy_text("name", name, size);
+  return static_cast<int>(visible.at(device)->number("error"));
+}
+
+int cuDeviceTotalMem_v2(std::size_t* bytes, int device) {
+  *bytes = visible.at(device)->bytes("total");
+  return 0;
+}
+
+int cuDeviceGetUuid(void* uuid, int device) {
+  visible.at(device)->copy_uuid("uuid", uuid);
+  return 0;
+}
+
+int cuDeviceGetUuid_v2(void* uuid, int device) {
+  visible.at(device)->copy_uuid(visible.at(device)->text("slice").empty() ? "uuid" : "slice", uuid);
+  return 0;
+}
+
+int cuDeviceGetPCIBusId(char* text, int size, int device) {
+  visible.at(device)->copy_text("pci", text, size);
+  std::transform(text, text + size, text, [](char letter) { return static_cast<char>(std::toupper(letter)); });
+  return 0;
+}
+
+int cuDeviceGetAttribute(int* value, int attribute, int device) {
+  const Section& card = *visible.at(device);
+  const std::map<int, std::int64_t> values{
+      {1, 1024},
+      {8, 49152},
+      {13, card.number("mhz") * 1000},
+      {16, card.number("multiprocessors")},
+      {18, card.text("class") == "integrated"},
+      {20, card.number("compute_mode")},
+      {75, card.number("capability") / 10},
+      {76, card.number("capability") % 10},
+  };
+  if (!values.contains(attribute)) return 1;
+  *value = static_cast<int>(values.at(attribute));
+  return 0;
+}
+
+}  // extern "C"

@@ -1,0 +1,51 @@
+// libnvidia-ml.so.1, which ignores masks, and lists the cards in the order opposite to CUDA's.
+
+#include <cstring>
+
+#include "description.hpp"
+
+using simulated::Section;
+
+extern "C" {
+
+int nvmlInit_v2() {
+  simulated::start("nvml");
+  return static_cast<int>(simulated::machine().number("nvml.init"));
+}
+
+int nvmlShutdown() { return 0; }
+
+int nvmlDeviceGetHandleByIndex_v2(unsigned index, const Section** card) {
+  const auto cards = simulated::cards_on("cuda");
+  if (index >= cards.size()) return 2;
+  *card = cards[cards.size() - 1 - index];
+  return 0;
+}
+
+int nvmlDeviceGetHandleByUUID(const char* uuid, const Section** card) {
+  std::string wanted = uuid;
+  std::erase(wanted, '-');
+  for (unsigned index = 0; nvmlDeviceGetHandleByIndex_v2(index, card) == 0; ++index) {
+    if (wanted == "GPU" + (*card)->text("uuid") || wanted == "MIG" + (*card)->text("slice")) return 0;
+  }
+  return 6;
+}
+
+int nvmlDeviceGetMemoryInfo(const Section* card, unsigned long long* memory) {
+  if (card->text("class") == "integrated") return 3;
+  memory[0] = card->bytes("total");
+  memory[1] = card->bytes("free");
+  memory[2] = memory[0] - memory[1];
+  return 0;
+}
+
+int nvmlDeviceGetComputeRunningProcesses_v3(const Section* card, unsigned* count, char* processes) {
+  *count = 0;
+  for (const std::string& owner : simulated::split(card->text("owners"), ' ')) {
+    const unsigned id = std::stoul(owner);
+    std::memcpy(processes + (std::size_t{24} * (*count)++), &id, sizeof id);
+  }
+  return 0;
+}
+
+}  // extern "C"
