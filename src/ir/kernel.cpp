@@ -1,0 +1,35 @@
+#include "ir/kernel.hpp"
+
+namespace anydev::ir {
+
+std::uint64_t Signature::bytes_in(Space space) const {
+  std::uint64_t bytes = 0;
+  for (const Memory& memory : memories) {
+    if (memory.space == space) bytes += std::uint64_t{memory.count} * memory.element_size;
+  }
+  return bytes;
+}
+
+Regions::Regions(const Kernel& kernel)
+    : kernel_(kernel), parent_(kernel.size(), no_id), end_(kernel.size(), no_id), then_end_(kernel.size(), no_id) {
+  Id open = no_id;
+  for (Id id = 0; id < kernel.size(); ++id) {
+    const Op op = kernel[id].op;
+    if ((op == Op::else_ || op == Op::end) && then_end_[open] == no_id) then_end_[open] = id;
+    if (op == Op::end) {
+      end_[open] = end_[then_end_[open]] = id;
+      open = parent_[open];
+    }
+    parent_[id] = open;
+    if (opens_region(op)) open = id;
+  }
+}
+
+std::vector<Id> Regions::phis(Id opener) const {
+  std::vector<Id> found;
+  Id id = (kernel_[opener].op == Op::scope ? end_[opener] : opener) + 1;
+  while (id < kernel_.size() && kernel_[id].op == Op::phi) found.push_back(id++);
+  return found;
+}
+
+}  // namespace anydev::ir

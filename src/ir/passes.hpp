@@ -1,0 +1,18 @@
+#pragma once
+
+#include "ir/kernel.hpp"
+
+namespace anydev::ir {
+
+/// Throws `invalid_kernel` unless regions nest, every operand is in scope and types agree. Either form.
+void verify(const Kernel& kernel);
+
+/// Drops values that nothing uses. Either form. In the traced form that includes loads; from then on a load counts as
+/// used, since it may fault.
+void remove_dead_code(Kernel& kernel, bool keep_loads);
+
+/// The traced form in SSA form, inside one outermost scope: constants folded, repeats of a value merged, short loops
+/// unrolled, local arrays with constant indices turned into values, and accesses marked where they are in range.
+Kernel optimize(const Kernel& traced);
+
+}  // namespace anydev::ir
