@@ -1,0 +1,1 @@
+target_sources(anydev PRIVATE grid.cpp memory.cpp operations.cpp tracer.cpp math/expand.cpp)
