@@ -1,0 +1,38 @@
+#include "codegen/compiler.hpp"
+
+#include <fmt/format.h>
+
+#include <anydev/error.hpp>
+
+#include "base/library.hpp"
+#include "base/log.hpp"
+
+namespace anydev::codegen {
+namespace {
+
+PluginEntry* load_plugin() {
+  const base::Library plugin((base::private_directory() / "libanydev_llvm.so").string());
+  if (auto* entry = plugin.find<PluginEntry>("anydev_llvm_compile")) return entry;
+  throw Error(Reason::not_linked, "the kernel compiler cannot be loaded: " + plugin.error(),
+              "keep the folder \"anydev\" beside libanydev, as it is installed");
+}
+
+}  // namespace
+
+std::string_view to_string(Machine machine) {
+  constexpr auto names = std::to_array<std::string_view>({"x86-64", "x86-64-v3", "x86-64-v4", "aarch64"});
+  return names.at(static_cast<std::size_t>(machine));
+}
+
+Code compile(const ir::Kernel& kernel, Target target, Output output) {
+  static PluginEntry* const entry = load_plugin();
+  base::log(fmt::format("compiling kernel {:?} for blocks of {}", kernel.name, fmt::join(kernel.block, " x ")));
+  Code code;
+  std::string error;
+  const Job job{ANYDEV_VERSION, &kernel, target, output, &code, &error};
+  if (entry(&job)) return code;
+  throw Error(Reason::invalid_kernel, fmt::format("kernel {:?} cannot be compiled: {}", kernel.name, error),
+              "this is a fault in anydev or its installation; please report it with the kernel");
+}
+
+}  // namespace anydev::codegen

@@ -1,0 +1,51 @@
+#pragma once
+
+// The way to the code generator, which is a plug-in so that only a compilation pays for loading LLVM.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "ir/kernel.hpp"
+
+namespace anydev::codegen {
+
+enum class Machine : std::uint8_t { x86_64, x86_64_v3, x86_64_v4, neon };
+
+/// As compilers name it.
+std::string_view to_string(Machine machine);
+
+struct Target {
+  Machine machine;
+
+  bool fuses_multiply_add() const { return machine != Machine::x86_64; }
+};
+
+enum class Output : std::uint8_t { image, assembly };
+
+/// An image is machine code and its constants, which runs at any page-aligned address and calls nothing outside itself.
+struct Code {
+  /// The image or the assembly.
+  std::string bytes;
+  /// The offset of the `CpuEntry`.
+  std::uint64_t entry = 0;
+  std::uint64_t scratch_bytes = 0;
+  /// Roughly the vector instructions that one block runs; 0 if that depends on a loop.
+  std::uint64_t block_cost = 0;
+};
+
+/// `kernel` is in SSA form. Throws `invalid_kernel`, or `not_linked` if the plug-in cannot be loaded.
+Code compile(const ir::Kernel& kernel, Target target, Output output);
+
+/// The plug-in's one exported function. It is built with the library, and refuses another version's job.
+struct Job {
+  const char* version;
+  const ir::Kernel* kernel;
+  Target target;
+  Output output;
+  Code* code;
+  std::string* error;
+};
+using PluginEntry = bool(const Job* job) noexcept;
+
+}  // namespace anydev::codegen

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <vector>
+
+#include "codegen/llvm/group_writer.hpp"
+
+namespace anydev::codegen {
+
+/// The memory that a `CpuEntry` works with: its launch's arguments, and its thread's scratch, which is laid out here.
+class CpuFrame {
+ public:
+  /// Reads the arguments at the writer's insertion point.
+  CpuFrame(GroupWriter& writer, llvm::Value* launch, llvm::Value* scratch);
+
+  /// The group being written, as a 64-bit number.
+  llvm::Value* group = nullptr;
+
+  llvm::Value* block_count(std::uint64_t axis) const { return block_counts_.at(axis); }
+  llvm::Value* argument(const ir::Instruction& instruction);
+  /// A local array holds the group's lanes side by side for each element.
+  llvm::Value* address(std::uint32_t memory);
+  llvm::Value* length(std::uint32_t memory) const { return arrays_[memory].length; }
+
+  /// Sets scratch aside, on a cache line, and gives its offset.
+  std::uint64_t reserve(std::uint64_t bytes);
+  llvm::Value* scratch_at(std::uint64_t offset);
+  /// The current group's piece of a row that starts at `offset`.
+  llvm::Value* scratch_for_group(std::uint64_t offset, std::uint64_t bytes_per_group);
+  /// One of a few places with room for any value of a group, for use within one instruction.
+  llvm::Value* temporary(unsigned number);
+  std::uint64_t scratch_bytes() const { return used_; }
+
+  /// `index` is 64 bits wide.
+  void record_fault(std::uint32_t site, llvm::Value* index);
+  llvm::Value* address_of_zero();
+
+ private:
+  struct Array {
+    /// A buffer's; other arrays are at `offset` in the scratch.
+    llvm::Value* data;
+    llvm::Value* length;
+    std::uint64_t offset;
+  };
+
+  llvm::Value* load_field(llvm::Type* type, llvm::Value* base, std::uint64_t offset);
+  std::uint64_t local_bytes_per_group(const ir::Memory& memory) const;
+
+  GroupWriter& w_;
+  llvm::Value* scratch_;
+  llvm::Value* scalars_;
+  std::array<llvm::Value*, 3> block_counts_{};
+  std::vector<Array> arrays_;
+  std::uint64_t used_;
+  std::uint64_t temporaries_;
+};
+
+}  // namespace anydev::codegen

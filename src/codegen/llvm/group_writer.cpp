@@ -1,0 +1,269 @@
+#include "codegen/llvm/group_writer.hpp"
+
+#include <llvm/IR/Module.h>
+
+namespace anydev::codegen {
+
+using ir::Id;
+using ir::Op;
+using llvm::BasicBlock;
+using llvm::Value;
+
+GroupWriter::GroupWriter(const ir::Kernel& ssa, Target machine, Grouping groups, llvm::Function& function)
+    : kernel(ssa),
+      target(machine),
+      grouping(groups),
+      regions(ssa),
+      divergence(ssa, regions, groups),
+      b(function.getContext(), llvm::InstSimplifyFolder(function.getParent()->getDataLayout())),
+      arithmetic(b, machine, ssa.options.floats),
+      values_(ssa.size()),
+      function_(function) {
+  b.SetInsertPoint(new_block());
+  mask_ = each_part([&](unsigned) { return new_variable(arithmetic.type(ir::Type::boolean, grouping.lanes)); });
+}
+
+unsigned GroupWriter::run_length(Id id) const {
+  return std::clamp(divergence.shape(id).span, grouping.lanes, grouping.width);
+}
+
+llvm::Type* GroupWriter::held_type(Id id) const {
+  return arithmetic.type(kernel[id].type, divergence.varies(id) ? grouping.lanes : 1);
+}
+
+Value* GroupWriter::scalar(Id id, unsigned lane) {
+  Value* first = value(id)[lane / run_length(id)];
+  const std::uint64_t offset = divergence.shape(id).stride * (lane % run_length(id)) & ir::all_ones(kernel[id].type);
+  return offset == 0 ? first : b.CreateAdd(first, arithmetic.constant(kernel[id].type, offset));
+}
+
+Value* GroupWriter::vector(Id id, unsigned part) {
+  if (divergence.varies(id)) return value(id)[part];
+  const unsigned lane = part * grouping.lanes;
+  const ir::Type type = kernel[id].type;
+  Value* first = value(id)[lane / run_length(id)];
+  if (type == ir::Type::boolean) {
+    return b.CreateSelect(first, arithmetic.constant(type, 1, grouping.lanes),
+                          arithmetic.constant(type, 0, grouping.lanes));
+  }
+  Value* spread = b.CreateVectorSplat(grouping.lanes, first);
+  const std::uint64_t stride = divergence.shape(id).stride;
+  return stride == 0 ? spread : b.CreateAdd(spread, ramp(type, stride, lane % run_length(id)));
+}
+
+llvm::Constant* GroupWriter::ramp(ir::Type type, std::uint64_t stride, unsigned first) {
+  llvm::SmallVector<llvm::Constant*, 16> steps;
+  for (unsigned lane = 0; lane < grouping.lanes; ++lane)
+    steps.push_back(arithmetic.constant(type, stride * (first + lane) & ir::all_ones(type)));
+  return llvm::ConstantVector::get(steps);
+}
+
+Lanes GroupWriter::each_part(llvm::function_ref<Value*(unsigned)> make) const {
+  Lanes lanes;
+  for (unsigned part = 0; part < grouping.parts(); ++part) lanes.push_back(make(part));
+  return lanes;
+}
+
+Lanes GroupWriter::load_masks(const Lanes& variables) {
+  return each_part(
+      [&](unsigned part) { return b.CreateLoad(arithmetic.type(ir::Type::boolean, grouping.lanes), variables[part]); });
+}
+
+Lanes GroupWriter::current_mask() { return load_masks(mask_); }
+
+Lanes GroupWriter::mask(Id id) {
+  if (divergence.is_partial(id)) return current_mask();
+  return Lanes(grouping.parts(), arithmetic.constant(ir::Type::boolean, 1, grouping.lanes));
+}
+
+void GroupWriter::set_mask(const Lanes& lanes) {
+  for (unsigned part = 0; part < grouping.parts(); ++part) b.CreateStore(lanes[part], mask_[part]);
+}
+
+Value* GroupWriter::any(const Lanes& lanes) {
+  return b.CreateIsNotNull(b.CreateBitCast(arithmetic.to_bits(b.CreateOr(lanes)), b.getIntNTy(grouping.lanes)));
+}
+
+Value* GroupWriter::pack(const Lanes& lanes) {
+  return b.CreateOr(each_part([&](unsigned part) {
+    Value* bits = b.CreateBitCast(arithmetic.to_bits(lanes[part]), b.getIntNTy(grouping.lanes));
+    return b.CreateShl(b.CreateZExt(bits, b.getInt64Ty()), std::uint64_t{part} * grouping.lanes);
+  }));
+}
+
+Lanes GroupWriter::unpack(Value* bits) {
+  return each_part([&](unsigned part) {
+    Value* own = b.CreateTrunc(b.CreateLShr(bits, std::uint64_t{part} * grouping.lanes), b.getIntNTy(grouping.lanes));
+    return arithmetic.from_bits(b.CreateBitCast(own, llvm::FixedVectorType::get(b.getInt1Ty(), grouping.lanes)));
+  });
+}
+
+BasicBlock* GroupWriter::new_block() { return BasicBlock::Create(function_.getContext(), "", &function_); }
+
+void GroupWriter::jump_if(Value* condition, BasicBlock* destination) {
+  BasicBlock* next = new_block();
+  b.CreateCondBr(condition, destination, next);
+  b.SetInsertPoint(next);
+}
+
+void GroupWriter::jump(BasicBlock* destination) {
+  b.CreateBr(destination);
+  b.SetInsertPoint(new_block());
+}
+
+Value* GroupWriter::new_variable(llvm::Type* type) {
+  BasicBlock& entry = function_.getEntryBlock();
+  return llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
+}
+
+Value* GroupWriter::slot(Id id, unsigned run) {
+  Value*& variable = slots_[{id, run}];
+  if (variable == nullptr) variable = new_variable(held_type(id));
+  return variable;
+}
+
+Lanes GroupWriter::load_slot(Id id) {
+  Lanes lanes;
+  for (unsigned run = 0; run < runs(id); ++run) lanes.push_back(b.CreateLoad(held_type(id), slot(id, run)));
+  return lanes;
+}
+
+void GroupWriter::store_slot(Id id, const Lanes& lanes) {
+  for (unsigned run = 0; run < lanes.size(); ++run) b.CreateStore(lanes[run], slot(id, run));
+}
+
+Lanes GroupWriter::held_as(Id phi, Id id) {
+  Lanes lanes;
+  for (unsigned run = 0; run < runs(phi); ++run)
+    lanes.push_back(divergence.varies(phi) ? vector(id, run) : scalar(id, run * run_length(phi)));
+  return lanes;
+}
+
+void GroupWriter::set_phis(llvm::ArrayRef<Id> phis, std::uint64_t way) {
+  std::vector<Lanes> incoming;
+  for (const Id phi : phis) incoming.push_back(held_as(phi, kernel[phi].operands[way]));
+  for (std::size_t i = 0; i < phis.size(); ++i) store_slot(phis[i], incoming[i]);
+}
+
+Lanes GroupWriter::compute(Id id) {
+  const ir::Instruction& it = kernel[id];
+  if (it.op == Op::constant) return {arithmetic.constant(it.type, it.immediate)};
+  if (it.op == Op::phi) return load_slot(id);
+  if (!ir::is_arithmetic(it.op)) return write_for_machine(id);
+  // Knowing this here makes a lane's number a constant, and with it most shuffles.
+  if (divergence.shape(id).zeros >= ir::bit_width(it.type)) return Lanes(runs(id), arithmetic.constant(it.type, 0));
+
+  // Whatever the shape, a run's first value is the operation on the operands' values in that lane.
+  Lanes lanes;
+  for (unsigned run = 0; run < runs(id); ++run) {
+    Lanes operands;
+    for (const Id operand : it.operands)
+      operands.push_back(divergence.varies(id) ? vector(operand, run) : scalar(operand, run * run_length(id)));
+    lanes.push_back(arithmetic.apply(it, kernel[it.operands[0]].type, operands));
+  }
+  return lanes;
+}
+
+void GroupWriter::write(Id begin, Id end, BasicBlock* drained) {
+  for (Id id = begin; id < end; ++id) {
+    switch (kernel[id].op) {
+      case Op::scope: write_scope(id, drained); break;
+      case Op::repeat: write_repeat(id, drained); break;
+      case Op::leave: write_leave(id, drained); break;
+      default: values_[id] = compute(id);
+    }
+    if (ir::opens_region(kernel[id].op)) id = regions.end(id);
+  }
+}
+
+void GroupWriter::write_scope(Id scope, BasicBlock* drained) {
+  const bool divergent = divergence.is_divergent(scope);
+  const bool counts_arrivals = divergent && divergence.is_bypassed(scope);
+  OpenScope& open = open_[scope] = {new_block(), {}};
+  Lanes entering;
+  if (divergent) {
+    set_mask(entering = mask(scope));
+    for (const Id phi : regions.phis(scope))
+      store_slot(phi, Lanes(runs(phi), llvm::Constant::getNullValue(held_type(phi))));
+  }
+  if (counts_arrivals) {
+    open.arrived = each_part([&](unsigned part) {
+      Value* variable = new_variable(entering[part]->getType());
+      b.CreateStore(llvm::Constant::getNullValue(entering[part]->getType()), variable);
+      return variable;
+    });
+  }
+  write(scope + 1, regions.end(scope), divergent ? open.after : drained);
+  b.CreateUnreachable();
+
+  b.SetInsertPoint(open.after);
+  if (divergent) set_mask(counts_arrivals ? load_masks(open.arrived) : entering);
+  if (counts_arrivals) jump_if(b.CreateNot(any(current_mask())), drained);
+  open_.erase(scope);
+}
+
+void GroupWriter::write_repeat(Id repeat, BasicBlock* drained) {
+  const std::vector<Id> phis = regions.phis(repeat);
+  set_phis(phis, 0);
+  BasicBlock* top = new_block();
+  b.CreateBr(top);
+  b.SetInsertPoint(top);
+  write(repeat + 1, regions.end(repeat), drained);
+  set_phis(phis, 1);
+  jump(top);
+}
+
+void GroupWriter::write_leave(Id leave, BasicBlock* drained) {
+  const Id scope = kernel[leave].link;
+  const Id condition = kernel[leave].operands[0];
+  if (!divergence.is_group_uniform(condition)) {
+    const Lanes active = mask(leave);
+    retire(leave, each_part([&](unsigned part) { return b.CreateAnd(active[part], vector(condition, part)); }));
+    const Lanes staying =
+        each_part([&](unsigned part) { return b.CreateAnd(active[part], b.CreateNot(vector(condition, part))); });
+    set_mask(staying);
+    return jump_if(b.CreateNot(any(staying)), drained);
+  }
+
+  BasicBlock* stay = new_block();
+  if (kernel[condition].op != Op::constant) jump_if(b.CreateNot(scalar(condition)), stay);
+  if (divergence.is_divergent(scope)) {
+    retire(leave, mask(leave));
+    b.CreateBr(drained);
+  } else {
+    set_phis(regions.phis(scope), kernel[leave].immediate);
+    b.CreateBr(open_.at(scope).after);
+  }
+  b.SetInsertPoint(stay);
+}
+
+bool GroupWriter::is_first_arrival(Id leave) const {
+  for (Id region = regions.parent(leave); region != kernel[leave].link; region = regions.parent(region)) {
+    if (kernel[region].op == Op::repeat) return false;
+  }
+  return kernel[leave].immediate == 0;
+}
+
+void GroupWriter::retire(Id leave, const Lanes& leaving) {
+  const Id scope = kernel[leave].link;
+  for (const Id phi : regions.phis(scope)) {
+    Lanes lanes = held_as(phi, kernel[phi].operands[kernel[leave].immediate]);
+    if (!is_first_arrival(leave)) {
+      const Lanes earlier = load_slot(phi);
+      lanes = each_part(
+          [&](unsigned part) { return b.CreateSelect(arithmetic.to_bits(leaving[part]), lanes[part], earlier[part]); });
+    }
+    store_slot(phi, lanes);
+  }
+  arrive(scope, leaving);
+}
+
+void GroupWriter::arrive(Id scope, const Lanes& lanes) {
+  const Lanes& arrived = open_.at(scope).arrived;
+  if (arrived.empty()) return;
+  const Lanes earlier = load_masks(arrived);
+  for (unsigned part = 0; part < arrived.size(); ++part)
+    b.CreateStore(b.CreateOr(earlier[part], lanes[part]), arrived[part]);
+}
+
+}  // namespace anydev::codegen

@@ -1,0 +1,83 @@
+#include "codegen/llvm/machine.hpp"
+
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Transforms/Scalar.h>
+#include <llvm/Transforms/Utils.h>
+
+#include <mutex>
+#include <stdexcept>
+
+namespace anydev::codegen {
+namespace {
+
+struct MachineName {
+  const char* triple;
+  const char* cpu;
+  const char* features;
+};
+
+MachineName name_of(Target target) {
+  constexpr const char* x86 = "x86_64-unknown-linux-gnu";
+  switch (target.machine) {
+    case Machine::x86_64: return {x86, "x86-64", ""};
+    case Machine::x86_64_v3: return {x86, "x86-64-v3", "+fast-gather"};
+    case Machine::x86_64_v4: return {x86, "x86-64-v4", ""};
+    default: return {"aarch64-unknown-linux-gnu", "generic", "+neon"};
+  }
+}
+
+void register_targets() {
+  // NOLINTBEGIN(bugprone-macro-parentheses)
+#define ANYDEV_LLVM_TARGET(name)      \
+  LLVMInitialize##name##TargetInfo(); \
+  LLVMInitialize##name##Target();     \
+  LLVMInitialize##name##TargetMC();   \
+  LLVMInitialize##name##AsmPrinter();
+  // NOLINTEND(bugprone-macro-parentheses)
+  ANYDEV_LLVM_TARGETS
+}
+
+}  // namespace
+
+std::unique_ptr<llvm::TargetMachine> make_machine(Target target) {
+  static std::once_flag registered;
+  std::call_once(registered, register_targets);
+  const MachineName name = name_of(target);
+  std::string error;
+  const llvm::Target* found = llvm::TargetRegistry::lookupTarget(name.triple, error);
+  if (found == nullptr) throw std::runtime_error(error);
+  return std::unique_ptr<llvm::TargetMachine>(
+      found->createTargetMachine(name.triple, name.cpu, name.features, {}, llvm::Reloc::PIC_));
+}
+
+std::string generate(llvm::TargetMachine& machine, llvm::Module& module, Output output) {
+  std::string problems;
+  if (llvm::raw_string_ostream stream(problems); llvm::verifyModule(module, &stream)) throw std::logic_error(problems);
+
+  // The IR's own passes have folded and unrolled, and the lowering has vectorised. LLVM's full pipeline would treble
+  // the compile time, and undo the form of the masks.
+  llvm::legacy::PassManager passes;
+  passes.add(new llvm::TargetLibraryInfoWrapperPass(machine.getTargetTriple()));
+  passes.add(llvm::createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
+  passes.add(llvm::createPromoteMemoryToRegisterPass());
+  passes.add(llvm::createCFGSimplificationPass());
+  passes.add(llvm::createEarlyCSEPass());
+  passes.add(llvm::createDeadCodeEliminationPass());
+  passes.add(llvm::createLICMPass());
+
+  llvm::SmallString<0> bytes;
+  llvm::raw_svector_ostream stream(bytes);
+  const auto kind =
+      output == Output::assembly ? llvm::CodeGenFileType::AssemblyFile : llvm::CodeGenFileType::ObjectFile;
+  if (machine.addPassesToEmitFile(passes, stream, nullptr, kind))
+    throw std::logic_error("LLVM cannot write this output");
+  passes.run(module);
+  return std::string(bytes);
+}
+
+}  // namespace anydev::codegen
