@@ -19,7 +19,7 @@ find_package(fmt 9 REQUIRED)
 
 function(anydev_warnings target)
   target_compile_features(${target} PUBLIC cxx_std_20)
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${ANYDEV_WERROR}>:-Werror>)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic $<$<BOOL:${ANYDEV_WERROR}>:-Werror>)
   # GCC 12 wrongly sees overlapping copies in "text" + std::string.
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
 endfunction()

@@ -12,3 +12,13 @@ add_subdirectory(selection)
 if(NOT ANYDEV_KERNELS)
   return()
 endif()
+
+anydev_library(anydev anydev)
+target_link_libraries(anydev PUBLIC anydev_device)
+# Constant folding and the interpreter must round each operation as it is written.
+target_compile_options(anydev PRIVATE -ffp-contract=off)
+add_subdirectory(ir)
+add_subdirectory(lang)
+add_subdirectory(codegen)
+add_subdirectory(runtime)
+add_subdirectory(client)

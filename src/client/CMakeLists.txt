@@ -1,0 +1,1 @@
+target_sources(anydev PRIVATE client.cpp grid.cpp open.cpp program_table.cpp)

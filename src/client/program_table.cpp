@@ -1,0 +1,68 @@
+#include "client/program_table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string_view>
+
+#include <anydev/error.hpp>
+
+#include "lang/tracer.hpp"
+
+namespace anydev::detail {
+
+ProgramTable::Entry* ProgramTable::look_up(std::size_t hash, const Specialization& wanted) {
+  for (auto [at, end] = entries_.equal_range(hash); at != end; ++at) {
+    Entry& entry = *at->second;
+    // A linker may give two bodies with the same code one address, though their parameters differ; `trace` then
+    // differs.
+    if (entry.kernel.body == wanted.kernel.body && entry.kernel.trace == wanted.kernel.trace &&
+        entry.block == wanted.block && entry.kernel.options == wanted.kernel.options &&
+        entry.kernel.name == wanted.kernel.name && std::ranges::equal(entry.config, wanted.config)) {
+      return &entry;
+    }
+  }
+  return nullptr;
+}
+
+ProgramTable::Entry& ProgramTable::entry_for(const Specialization& wanted) {
+  const std::string_view config(reinterpret_cast<const char*>(wanted.config.data()), wanted.config.size());
+  const std::size_t hash = std::hash<KernelDefinition::Erased>()(wanted.kernel.body) +
+                           std::hash<std::string_view>()(config) + wanted.block[0];
+  {
+    const std::shared_lock lock(mutex_);
+    if (Entry* entry = look_up(hash, wanted)) return *entry;
+  }
+  const std::scoped_lock lock(mutex_);
+  if (Entry* entry = look_up(hash, wanted)) return *entry;
+  Entry& entry = *entries_.emplace(hash, std::make_unique<Entry>())->second;
+  entry.kernel = wanted.kernel;
+  entry.block = wanted.block;
+  entry.config.assign(wanted.config.begin(), wanted.config.end());
+  return entry;
+}
+
+const runtime::Program& ProgramTable::find(const Specialization& wanted) {
+  Entry& entry = entry_for(wanted);
+  if (!entry.ready) {
+    const std::scoped_lock lock(entry.compiling);
+    if (!entry.ready) entry.program = backend_.compile(trace(wanted));
+    entry.ready = true;
+  }
+  return *entry.program;
+}
+
+ir::Kernel ProgramTable::trace(const Specialization& wanted) const {
+  const Properties& device = backend_.properties();
+  ir::Kernel kernel = lang::trace(wanted.kernel, wanted.config.data(),
+                                  {wanted.block, backend_.has_library_math(), device.fused_multiply_add});
+  if (const std::uint64_t bytes = kernel.bytes_in(ir::Space::shared); bytes > device.max_shared_bytes) {
+    throw Error(Reason::missing_feature,
+                fmt::format("kernel {:?} needs {} bytes of shared memory, and the device has {}", kernel.name, bytes,
+                            device.max_shared_bytes),
+                "use smaller shared arrays; each one that is declared counts, also inside a native loop or a helper");
+  }
+  return kernel;
+}
+
+}  // namespace anydev::detail

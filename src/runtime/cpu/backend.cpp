@@ -1,0 +1,165 @@
+#include "runtime/cpu/backend.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <mutex>
+
+#include "base/cpu_features.hpp"
+#include "base/pages.hpp"
+#include "base/text.hpp"
+#include "codegen/cpu_abi.hpp"
+#include "ir/passes.hpp"
+#include "ir/print.hpp"
+#include "runtime/cpu/thread_pool.hpp"
+#include "runtime/host_backend.hpp"
+
+namespace anydev::runtime::cpu {
+namespace {
+
+using codegen::CpuScratchHeader;
+using codegen::Machine;
+
+/// In the units of `Code::block_cost`: about a microsecond, below which work is not worth handing to another core.
+constexpr std::uint64_t least_shared_cost = 8192;
+constexpr std::size_t copy_chunk = 256 << 10;
+
+static_assert(sizeof(Binding) == sizeof(codegen::CpuBuffer) &&
+              offsetof(Binding, count) == offsetof(codegen::CpuBuffer, count));
+
+class CpuProgram final : public Program {
+ public:
+  CpuProgram(const ir::Signature& signature, const codegen::Code& code)
+      : Program(signature),
+        scratch_bytes(code.scratch_bytes),
+        grain(code.block_cost == 0 ? 1 : (least_shared_cost + code.block_cost - 1) / code.block_cost),
+        size_(code.bytes.size()),
+        image_(base::map_code(std::as_bytes(std::span(code.bytes)))),
+        entry_offset_(code.entry) {
+    if (image_ != nullptr) return;
+    throw Error(Reason::permission_denied, "the system refused memory for a kernel's machine code",
+                "allow this process to make memory executable, or lift its memory limit");
+  }
+  CpuProgram(const CpuProgram&) = delete;
+  CpuProgram& operator=(const CpuProgram&) = delete;
+  ~CpuProgram() override { base::unmap_pages(image_, size_); }
+
+  codegen::CpuEntry* entry() const { return reinterpret_cast<codegen::CpuEntry*>(image_ + entry_offset_); }
+
+  const std::uint64_t scratch_bytes;
+  /// The fewest blocks that one thread takes at a time.
+  const std::uint64_t grain;
+
+ private:
+  std::size_t size_;
+  std::byte* image_;
+  std::uint64_t entry_offset_;
+};
+
+/// Memory that this thread keeps for the blocks that it runs, with a cleared header. Null if there is none to be had.
+CpuScratchHeader* scratch_of_thread(std::uint64_t bytes) noexcept {
+  thread_local std::vector<CpuScratchHeader> lines;
+  try {
+    if (lines.size() * sizeof(CpuScratchHeader) < bytes) lines.resize(bytes / sizeof(CpuScratchHeader));
+  } catch (const std::bad_alloc&) {
+    return nullptr;
+  }
+  lines[0] = {};
+  return lines.data();
+}
+
+class CpuBackend final : public HostBackend {
+ public:
+  CpuBackend(std::string name, codegen::Target target, std::uint32_t threads)
+      : HostBackend(std::move(name), std::string(to_string(target.machine)), target.fuses_multiply_add()),
+        target_(target),
+        pool_(threads) {}
+
+  void write(MemoryHandle memory, std::span<const std::byte> data) override {
+    copy(static_cast<std::byte*>(memory), data.data(), data.size());
+  }
+  void read(MemoryHandle memory, std::span<std::byte> data) override {
+    copy(data.data(), static_cast<const std::byte*>(memory), data.size());
+  }
+
+  std::unique_ptr<Program> compile(const ir::Kernel& kernel) override {
+    return std::make_unique<CpuProgram>(kernel,
+                                        codegen::compile(ir::optimize(kernel), target_, codegen::Output::image));
+  }
+
+  void list(const ir::Kernel& kernel, Listing& listing) override {
+    const ir::Kernel optimized = ir::optimize(kernel);
+    listing.optimized_ir = ir::to_string(optimized);
+    listing.code = codegen::compile(optimized, target_, codegen::Output::assembly).bytes;
+  }
+
+  void launch(const Program& compiled, const Dispatch& dispatch) override {
+    const auto& program = static_cast<const CpuProgram&>(compiled);
+    const codegen::CpuLaunch launch{reinterpret_cast<const codegen::CpuBuffer*>(dispatch.buffers.data()),
+                                    dispatch.scalars.data(), dispatch.blocks};
+    std::atomic<bool> starved{false};
+    // The fault of the earliest blocks, so that the report does not depend on timing.
+    std::mutex fault_mutex;
+    std::uint64_t fault_block = UINT64_MAX;
+    CpuScratchHeader fault{};
+
+    const std::uint64_t blocks = std::uint64_t{dispatch.blocks[0]} * dispatch.blocks[1] * dispatch.blocks[2];
+    pool_.run(blocks, program.grain, [&](std::uint64_t first, std::uint64_t last) {
+      CpuScratchHeader* scratch = scratch_of_thread(program.scratch_bytes);
+      if (scratch == nullptr) return starved.store(true);
+      program.entry()(&launch, scratch, first, last);
+      if (scratch->fault_site_plus_one == 0) return;
+      const std::scoped_lock lock(fault_mutex);
+      if (first < fault_block) fault = *scratch;
+      fault_block = std::min(fault_block, first);
+    });
+
+    const ir::Signature& kernel = program.signature();
+    if (starved)
+      throw Error(Reason::out_of_memory, fmt::format("kernel {:?} needs {} bytes for each thread of the host",
+                                                     kernel.name, program.scratch_bytes));
+    if (fault.fault_site_plus_one == 0) return;
+    const auto site = static_cast<std::uint32_t>(fault.fault_site_plus_one - 1);
+    record(out_of_range(kernel, site, fault.fault_index, length_of(kernel, kernel.sites[site].memory, dispatch)));
+  }
+
+ private:
+  void copy(std::byte* to, const std::byte* from, std::size_t bytes) {
+    pool_.run(bytes, copy_chunk,
+              [&](std::uint64_t first, std::uint64_t last) { std::memcpy(to + first, from + first, last - first); });
+  }
+
+  codegen::Target target_;
+  ThreadPool pool_;
+};
+
+}  // namespace
+
+std::vector<Machine> host_machines() {
+  switch (base::cpu_features().level) {
+    case base::InstructionSet::x86_64_v4: return {Machine::x86_64_v4, Machine::x86_64_v3, Machine::x86_64};
+    case base::InstructionSet::x86_64_v3: return {Machine::x86_64_v3, Machine::x86_64};
+    case base::InstructionSet::x86_64: return {Machine::x86_64};
+    case base::InstructionSet::neon: return {Machine::neon};
+    default: throw Error(Reason::unsupported_arch, "kernels run only on x86-64 and 64-bit Arm processors");
+  }
+}
+
+Machine default_machine() {
+  const std::vector<Machine> machines = host_machines();
+  const char* setting = std::getenv("ANYDEV_CPU_TARGET");
+  const std::string wanted = base::folded(setting != nullptr ? setting : "");
+  for (const Machine machine : machines) {
+    if (wanted.empty() || wanted == to_string(machine)) return machine;
+  }
+  throw Error(Reason::invalid_argument, "ANYDEV_CPU_TARGET is " + base::quote(wanted),
+              "this CPU runs " + base::join_names(machines));
+}
+
+std::unique_ptr<Backend> open(std::string name, Machine machine, std::uint32_t threads) {
+  return std::make_unique<CpuBackend>(std::move(name), codegen::Target{machine}, threads);
+}
+
+}  // namespace anydev::runtime::cpu

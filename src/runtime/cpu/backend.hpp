@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "codegen/compiler.hpp"
+#include "runtime/backend.hpp"
+
+namespace anydev::runtime::cpu {
+
+/// The instruction sets that this CPU runs, best first.
+std::vector<codegen::Machine> host_machines();
+/// The best of those, or the one that `ANYDEV_CPU_TARGET` names.
+codegen::Machine default_machine();
+
+std::unique_ptr<Backend> open(std::string name, codegen::Machine machine, std::uint32_t threads);
+
+}  // namespace anydev::runtime::cpu

@@ -1,0 +1,43 @@
+#include "runtime/fault.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "ir/print.hpp"
+
+namespace anydev::runtime {
+
+Error out_of_range(const ir::Signature& kernel, std::uint32_t site, std::uint64_t index, std::uint64_t length) {
+  const ir::Site& access = kernel.sites.at(site);
+  const ir::Memory& memory = kernel.memories.at(access.memory);
+  const char* verb = access.op == ir::Op::load ? "read" : access.op == ir::Op::store ? "wrote" : "updated";
+  const std::string array = memory.space == ir::Space::buffer   ? fmt::format("argument {}", memory.position)
+                            : memory.space == ir::Space::shared ? "a shared array"
+                                                                : "a local array";
+  const std::string subscript =
+      ir::is_signed(access.index_type) ? std::to_string(static_cast<std::int64_t>(index)) : std::to_string(index);
+  return {Reason::kernel_fault,
+          fmt::format("kernel {:?} {} element {} of {}, which has {}, at {}", kernel.name, verb, subscript, array,
+                      length, ir::to_string(access.where)),
+          "guard the access, as in k::exit_if(i >= x.size()); a grid is rounded up to whole blocks"};
+}
+
+std::uint64_t length_of(const ir::Signature& kernel, std::uint32_t memory, const Dispatch& dispatch) {
+  return memory < dispatch.buffers.size() ? dispatch.buffers[memory].count : kernel.memories[memory].count;
+}
+
+void PendingFault::record(const Error& fault) {
+  const std::scoped_lock lock(mutex_);
+  if (!fault_) fault_ = fault;
+  pending_ = true;
+}
+
+void PendingFault::throw_if_any() {
+  if (!pending_) return;
+  const std::scoped_lock lock(mutex_);
+  pending_ = false;
+  if (const std::optional<Error> fault = std::exchange(fault_, std::nullopt)) throw Error(*fault);
+}
+
+}  // namespace anydev::runtime

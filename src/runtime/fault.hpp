@@ -1,0 +1,33 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <optional>
+
+#include <anydev/error.hpp>
+
+#include "ir/kernel.hpp"
+#include "runtime/backend.hpp"
+
+namespace anydev::runtime {
+
+/// The `kernel_fault` for an access at `site`. `index` is the subscript widened to 64 bits, and `length` the array's.
+Error out_of_range(const ir::Signature& kernel, std::uint32_t site, std::uint64_t index, std::uint64_t length);
+
+/// The elements in one of a kernel's memories during a dispatch.
+std::uint64_t length_of(const ir::Signature& kernel, std::uint32_t memory, const Dispatch& dispatch);
+
+/// Keeps the first fault until a wait reports it.
+class PendingFault {
+ public:
+  void record(const Error& fault);
+  void throw_if_any();
+
+ private:
+  std::atomic<bool> pending_{false};
+  std::mutex mutex_;
+  std::optional<Error> fault_;
+};
+
+}  // namespace anydev::runtime

@@ -1,0 +1,13 @@
+# One program, so that each device is opened once and the tally covers the whole suite.
+add_executable(conformance_test
+  subjects.cpp
+  programs_test.cpp
+)
+anydev_test_settings(conformance_test anydev::anydev)
+
+set(report ${PROJECT_BINARY_DIR}/conformance.txt)
+add_test(NAME conformance COMMAND conformance_test --gtest_brief=1)
+set_tests_properties(conformance PROPERTIES ENVIRONMENT ANYDEV_TEST_REPORT=${report} TIMEOUT 1800 COST 1000)
+file(WRITE ${PROJECT_BINARY_DIR}/CTestCustom.cmake
+  "set(CTEST_CUSTOM_PRE_TEST \"${CMAKE_COMMAND} -E copy /dev/null \\\"${report}\\\"\")\n"
+  "set(CTEST_CUSTOM_POST_TEST \"${CMAKE_COMMAND} -E cat \\\"${report}\\\"\")\n")

@@ -1,0 +1,114 @@
+#include "conformance/subjects.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <iostream>
+#include <map>
+#include <set>
+
+#include "base/text.hpp"
+#include "client/state.hpp"
+#include "runtime/cpu/backend.hpp"
+
+namespace anydev::testing {
+namespace {
+
+std::string subject_of(codegen::Machine machine) { return fmt::format("cpu/{}", to_string(machine)); }
+
+std::string as_identifier(std::string subject) {
+  std::ranges::replace_if(subject, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+  return subject;
+}
+
+/// Prints what ran and what was skipped on each subject; also to the file that ANYDEV_TEST_REPORT names.
+class Tally : public ::testing::EmptyTestEventListener {
+  struct Counts {
+    int passed = 0;
+    int failed = 0;
+    int skipped = 0;
+    std::set<std::string> reasons;
+  };
+
+  void OnTestEnd(const ::testing::TestInfo& test) override {
+    if (test.value_param() == nullptr) return;
+    Counts& counts = counts_[test.value_param()];
+    const ::testing::TestResult& result = *test.result();
+    ++(result.Skipped() ? counts.skipped : result.Passed() ? counts.passed : counts.failed);
+    if (result.Skipped()) counts.reasons.emplace(base::trim(result.GetTestPartResult(0).message()));
+  }
+
+  void OnTestProgramEnd(const ::testing::UnitTest&) override {
+    std::string report;
+    for (const auto& [subject, counts] : counts_) {
+      report += fmt::format("  {:<20} {:>4} passed {:>3} failed {:>3} skipped\n", subject, counts.passed, counts.failed,
+                            counts.skipped);
+      for (const std::string& reason : counts.reasons) report += fmt::format("      skipped: {}\n", reason);
+    }
+    std::cout << "By device:\n" << report;
+    if (const char* path = std::getenv("ANYDEV_TEST_REPORT"))
+      std::ofstream(path) << "Conformance, by device:\n" << report;
+  }
+
+  std::map<std::string, Counts> counts_;
+};
+
+[[maybe_unused]] const bool tally_installed = (::testing::UnitTest::GetInstance()->listeners().Append(new Tally), true);
+
+}  // namespace
+
+const std::vector<std::string>& subjects() {
+  static const std::vector<std::string> all = [] {
+    std::vector<std::string> names{"interpreter"};
+    for (const codegen::Machine machine : runtime::cpu::host_machines()) names.push_back(subject_of(machine));
+    for (const Device device : Device::enumerate_all()) {
+      if (!device.is_cpu()) names.push_back(device.to_string());
+    }
+    return names;
+  }();
+  return all;
+}
+
+Client client_of(const std::string& subject) {
+  static std::map<std::string, Client> opened;
+  if (const auto found = opened.find(subject); found != opened.end()) return found->second;
+  const auto remember = [&](const Client& client) { return opened.emplace(subject, client).first->second; };
+  if (subject == "interpreter") return remember(interpreter());
+  for (const codegen::Machine machine : runtime::cpu::host_machines()) {
+    // An odd count of threads, whatever the machine has, so that shares are ragged.
+    if (subject == subject_of(machine))
+      return remember(detail::make_client(Device::cpu(), runtime::cpu::open(subject, machine, 3)));
+  }
+  return remember(anydev::open(subject));
+}
+
+void Conformance::SetUp() {
+  static std::map<std::string, std::string> refusals;
+  if (refusals.contains(GetParam())) GTEST_SKIP() << refusals[GetParam()];
+  try {
+    client_ = client_of(GetParam());
+  } catch (const Error& error) {
+    if (error.reason() != Reason::not_linked) throw;
+    GTEST_SKIP() << (refusals[GetParam()] = error.detail());
+  }
+}
+
+void Conformance::TearDown() {
+  if (client_) {
+    EXPECT_NO_THROW(client_->wait());
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, Conformance, ::testing::ValuesIn(subjects()),
+                         [](const auto& subject) { return as_identifier(subject.param); });
+
+TEST(Subjects, EveryExpectedDeviceRunsKernels) {
+  const char* expected = std::getenv("ANYDEV_EXPECT_DEVICES");
+  for (const std::string_view name : base::split(expected != nullptr ? expected : "interpreter", ',')) {
+    EXPECT_NO_THROW(client_of(std::string(name))) << name << " is in ANYDEV_EXPECT_DEVICES";
+  }
+}
+
+}  // namespace anydev::testing
