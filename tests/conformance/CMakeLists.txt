@@ -2,6 +2,12 @@
 add_executable(conformance_test
   subjects.cpp
   programs_test.cpp
+  random_test.cpp
+  random/arrays.cpp
+  random/dice.cpp
+  random/generator.cpp
+  random/plan.cpp
+  random/values.cpp
 )
 anydev_test_settings(conformance_test anydev::anydev)
 

@@ -1,0 +1,164 @@
+// Random kernels, held bit for bit to the interpreter. ANYDEV_RANDOM_FIRST and ANYDEV_RANDOM_COUNT choose the seeds.
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <tuple>
+
+#include "conformance/random/generator.hpp"
+#include "conformance/subjects.hpp"
+
+namespace {
+
+struct Record {
+  std::uint64_t wide;
+  std::uint32_t word;
+  std::uint16_t half;
+  anydev::Vec<std::uint8_t, 2> bytes;
+};
+
+}  // namespace
+
+ANYDEV_STRUCT(Record, wide, word, half, bytes);
+
+namespace anydev::testing {
+namespace {
+
+using random::Agreement;
+using random::Plan;
+using std::uint32_t;
+using std::uint64_t;
+using Bytes = std::vector<std::byte>;
+
+struct Outcome {
+  std::optional<Error> fault;
+  /// The plan's buffers, then the checksums.
+  std::vector<Bytes> buffers;
+};
+
+/// Only the sizes of the elements' fields matter: the plan gives them their types.
+template <class... Element>
+class RandomKernel {
+ public:
+  RandomKernel(uint64_t seed, bool fused_multiply_add)
+      : seed_(seed), fused_multiply_add_(fused_multiply_add), plan_(plan_for(seed)) {}
+
+  const Plan& plan() const { return plan_; }
+
+  Outcome run(const Client& client) const {
+    std::size_t next = 0;
+    const auto next_contents = [&]() -> const Bytes& { return plan_.buffers[next++].contents; };
+    const std::tuple buffers{upload<Element>(client, next_contents())..., client.zeros<uint32_t>(plan_.threads())};
+    Outcome outcome;
+    try {
+      with_arguments(buffers, [&](const auto&... arguments) { client.launch(arguments...); });
+      client.wait();
+    } catch (const Error& error) {
+      outcome.fault = error;
+    }
+    std::apply([&](const auto&... buffer) { outcome.buffers = {download(client, buffer)...}; }, buffers);
+    return outcome;
+  }
+
+  Listing inspect(const Client& client) const {
+    return with_arguments(std::tuple<Buffer<Element>..., Buffer<uint32_t>>(),
+                          [&](const auto&... arguments) { return client.inspect(arguments...); });
+  }
+
+ private:
+  template <class T>
+  static std::vector<uint32_t> field_sizes() {
+    std::vector<uint32_t> sizes;
+    lang::detail::for_each_leaf<T>([&](ir::Type type) { sizes.push_back(ir::byte_size(type)); });
+    return sizes;
+  }
+
+  static Plan plan_for(uint64_t seed) { return {seed, {field_sizes<Element>()...}}; }
+
+  static void body(k::Config<uint64_t> seed, k::Config<bool> fused_multiply_add, k::U32 small, k::U64 large,
+                   k::InOut<Element>... buffers, k::Out<uint32_t> checksums) {
+    Plan plan = plan_for(*seed);
+    random::write_kernel(plan, {random::term(small, Agreement::block), random::term(large, Agreement::block)},
+                         std::array{buffers.handle()...}, checksums, *fused_multiply_add);
+  }
+
+  auto with_arguments(const auto& buffers, auto call) const {
+    const Kernel kernel{"random", &body, {.checked = plan_.checked, .floats = FloatMode::strict}};
+    const Launch launch{.blocks = std::make_from_tuple<Extent>(plan_.blocks),
+                        .block = std::make_from_tuple<Extent>(plan_.block)};
+    return std::apply(
+        [&](const auto&... buffer) {
+          return call(kernel, launch, seed_, fused_multiply_add_, plan_.small_argument, plan_.large_argument,
+                      buffer...);
+        },
+        buffers);
+  }
+
+  template <class T>
+  static Buffer<T> upload(const Client& client, const Bytes& bytes) {
+    return client.upload(std::span(reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)));
+  }
+
+  template <class T>
+  static Bytes download(const Client& client, const Buffer<T>& buffer) {
+    Bytes bytes(buffer.size_bytes());
+    client.download(buffer, std::span(reinterpret_cast<T*>(bytes.data()), buffer.size()));
+    return bytes;
+  }
+
+  uint64_t seed_;
+  bool fused_multiply_add_;
+  Plan plan_;
+};
+
+using Subject = RandomKernel<std::uint8_t, std::uint16_t, uint32_t, uint32_t, uint32_t, uint64_t, uint64_t,
+                             Vec<std::uint8_t, 3>, Vec<uint32_t, 2>, Vec<uint32_t, 3>, Record>;
+
+/// Empty if there is none.
+std::string difference(const Plan& plan, const Outcome& expected, const Outcome& actual) {
+  const auto describe = [](const Outcome& outcome) { return outcome.fault ? outcome.fault->what() : "no fault"; };
+  if (expected.fault && (plan.recklessness == 0 || expected.fault->detail().find(" element ") == std::string::npos))
+    return fmt::format("the kernel should be sound, but the interpreter says: {}", describe(expected));
+  if (expected.fault.has_value() != actual.fault.has_value() ||
+      (actual.fault && actual.fault->reason() != Reason::kernel_fault)) {
+    return fmt::format("expected: {}\ngot: {}", describe(expected), describe(actual));
+  }
+  for (std::size_t i = 0; i < expected.buffers.size(); ++i) {
+    const auto [wanted, got] = std::ranges::mismatch(expected.buffers[i], actual.buffers[i]);
+    if (wanted == expected.buffers[i].end()) continue;
+    return fmt::format("byte {} of buffer {} is {:#x}, not {:#x}", wanted - expected.buffers[i].begin(), i,
+                       static_cast<int>(*got), static_cast<int>(*wanted));
+  }
+  return {};
+}
+
+uint64_t setting(const char* name, uint64_t fallback) {
+  const char* text = std::getenv(name);
+  return text != nullptr ? std::stoull(text) : fallback;
+}
+
+TEST_P(Conformance, RandomKernelsMatchTheInterpreter) {
+  if (is_interpreter()) GTEST_SKIP() << "the interpreter is the reference for random kernels";
+  // Most of the compiler is common to all subjects, so each has seeds of its own.
+  const uint64_t first =
+      setting("ANYDEV_RANDOM_FIRST", 1000 * (std::ranges::find(subjects(), GetParam()) - subjects().begin()));
+  const uint64_t end = first + setting("ANYDEV_RANDOM_COUNT", 300);
+  int failures = 0;
+  for (uint64_t seed = first; seed < end && failures < 5; ++seed) {
+    // A crash or a hang cannot report its seed afterwards.
+    if (std::getenv("ANYDEV_RANDOM_COUNT") != nullptr) std::cerr << "seed " << seed << '\n';
+    const Subject kernel(seed, client().properties().fused_multiply_add);
+    const std::string problem = difference(kernel.plan(), kernel.run(interpreter()), kernel.run(client()));
+    if (problem.empty()) continue;
+    ADD_FAILURE() << fmt::format("ANYDEV_RANDOM_FIRST={} ANYDEV_RANDOM_COUNT=1, on {} blocks of {}: {}", seed,
+                                 fmt::join(kernel.plan().blocks, " x "), fmt::join(kernel.plan().block, " x "),
+                                 problem);
+    if (++failures > 1) continue;
+    std::cout << kernel.inspect(interpreter()).traced_ir << std::flush;
+    EXPECT_NO_THROW(std::cout << kernel.inspect(client()).optimized_ir);
+  }
+}
+
+}  // namespace
+}  // namespace anydev::testing
