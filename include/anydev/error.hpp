@@ -46,7 +46,7 @@ class Error : public std::runtime_error {
  public:
   Error(Reason reason, std::string detail, std::string remedy = {});
   /// For a device that was named and is not there.
-  Error(const Error& error, Runtime runtime, std::size_t available, std::optional<Reason> cause);
+  Error(Error error, Runtime runtime, std::size_t available, std::optional<Reason> cause);
 
   Reason reason() const noexcept { return reason_; }
   /// What happened.

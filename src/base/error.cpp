@@ -23,7 +23,8 @@ Error::Error(Reason reason, std::string detail, std::string remedy)
       detail_(std::move(detail)),
       remedy_(std::move(remedy)) {}
 
-Error::Error(const Error& error, Runtime runtime, std::size_t available, std::optional<Reason> cause) : Error(error) {
+Error::Error(Error error, Runtime runtime, std::size_t available, std::optional<Reason> cause)
+    : Error(std::move(error)) {
   runtime_ = runtime;
   available_ = available;
   cause_ = cause;

@@ -45,8 +45,8 @@ std::vector<BusGpu> gpus_on_bus() {
     if (device_class != display_class && device_class != accelerator_class) continue;
 
     const auto vendor = static_cast<std::uint32_t>(read_number(folder + "/vendor").value_or(0));
-    const bool is_known = vendor == vendor_nvidia || vendor == vendor_intel;
-    if (vendor != vendor_amd && !(is_known && device_class == display_class)) continue;
+    const bool is_others_gpu = (vendor == vendor_nvidia || vendor == vendor_intel) && device_class == display_class;
+    if (vendor != vendor_amd && !is_others_gpu) continue;
     gpus.push_back({printable(address), vendor, static_cast<std::uint32_t>(read_number(folder + "/device").value_or(0)),
                     printable(link_target_name(folder + "/driver")), render_node_in(folder + "/drm")});
   }

@@ -21,8 +21,8 @@ std::size_t printable_length(std::string_view text) {
     if ((byte(at) & 0xC0U) != 0x80) return 0;
     code = code << 6U | (byte(at) & 0x3FU);
   }
-  // The least for two bytes leaves out the C1 controls and the no-break space, which would pass for a blank.
-  constexpr std::array<std::uint32_t, 5> least{0, 0, 0xA1, 0x800, 0x10000};
+  // The least for two bytes leaves out the C1 controls.
+  constexpr std::array<std::uint32_t, 5> least{0, 0, 0xA0, 0x800, 0x10000};
   const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
   return code >= least.at(length) && code <= 0x10FFFF && !surrogate && code != 0xFEFF ? length : 0;
 }
@@ -111,7 +111,10 @@ std::string driver_text(std::span<const char> buffer) {
 
 std::string quote(std::string_view text) {
   constexpr std::size_t longest = 200;
-  return fmt::format("\"{}{}\"", printable(text.substr(0, longest)), text.size() > longest ? "..." : "");
+  std::string shown = printable(text.substr(0, longest));
+  // A pasted no-break space would pass for a blank, and hide what is wrong.
+  for (std::size_t at = 0; (at = shown.find("\xC2\xA0", at)) != std::string::npos;) shown.replace(at, 2, "\\xc2\\xa0");
+  return fmt::format("\"{}{}\"", shown, text.size() > longest ? "..." : "");
 }
 
 std::string format_bytes(std::uint64_t bytes) {

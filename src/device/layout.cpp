@@ -24,7 +24,8 @@ bool Device::can_read_tensor(std::span<const std::int64_t> shape, std::span<cons
   for (std::size_t axis = shape.size(); axis-- > 0;) {
     if (shape[axis] == 1) continue;  // Its stride is never used.
     const bool between_rows = axis + 1 < shape.size();
-    if (strides[axis] != dense && !(between_rows && may_pad && strides[axis] > dense)) return false;
+    const bool is_padding = between_rows && may_pad && strides[axis] > dense;
+    if (strides[axis] != dense && !is_padding) return false;
     if (between_rows) may_pad = false;
     if (__builtin_mul_overflow(strides[axis], shape[axis], &dense)) return false;
   }

@@ -100,10 +100,10 @@ DeviceName name_of(Device device) { return name_of(device.id()).value(); }
 std::optional<DeviceName> name_of(DeviceId id) {
   for (const Form& form : forms) {
     if (form.type_id != (id.type_id & ~DeviceId::outer_mask)) continue;
-    const auto api = static_cast<GraphicsApi>(form.carries_api() ? id.index_id / api_stride : 0);
+    const std::size_t api = form.carries_api() ? id.index_id / api_stride : 0;
     const std::size_t index = form.carries_api() ? id.index_id % api_stride : id.index_id;
-    if (api <= GraphicsApi::webgpu && index <= form.largest_index()) {
-      return DeviceName{{form.runtime, api}, {form.type, index}};
+    if (api <= static_cast<std::size_t>(GraphicsApi::webgpu) && index <= form.largest_index()) {
+      return DeviceName{{form.runtime, static_cast<GraphicsApi>(api)}, {form.type, index}};
     }
   }
   return std::nullopt;

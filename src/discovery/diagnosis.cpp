@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 #include "base/text.hpp"
 #include "discovery/masks.hpp"
@@ -63,7 +64,8 @@ void mark_hidden_of(Inventory& inventory, const Vendor& vendor) {
     for (DeviceInfo& info : inventory.devices) {
       if (info.vendor_id == vendor.id && info.is_gpu() && !info.may_be_duplicate) shown.push_back(&info);
     }
-    std::stable_sort(shown.begin(), shown.end(), [](auto* left, auto* right) { return left->pci < right->pci; });
+    std::sort(shown.begin(), shown.end(),
+              [](auto* left, auto* right) { return std::tie(left->pci, left) < std::tie(right->pci, right); });
     for (const Mask& mask : masks) shown = shown_by(mask, shown);
   }
 

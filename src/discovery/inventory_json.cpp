@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <cmath>
 #include <limits>
 #include <set>
 
@@ -97,7 +98,8 @@ class Field {
 
   void expect(bool condition, std::string_view wanted) const {
     if (condition) return;
-    const std::string found = *this ? base::printable(value_->dump(-1, ' ', true).substr(0, 60)) : "missing";
+    const std::string found =
+        value_ != nullptr ? base::printable(value_->dump(-1, ' ', true).substr(0, 60)) : "missing";
     reject(fmt::format("the inventory{} should be {}, but is {}", path_.empty() ? "" : "'s " + base::printable(path_),
                        wanted, found));
   }
@@ -122,8 +124,10 @@ class Field {
   template <class Number = std::uint64_t>
   std::optional<Number> number() const {
     if (!*this) return std::nullopt;
-    expect(value_->is_number_unsigned() && value_->get<std::uint64_t>() <= std::numeric_limits<Number>::max(),
-           fmt::format("a whole number from 0 to {}", std::numeric_limits<Number>::max()));
+    // Some tools write every number as a float.
+    const double real = value_->is_number() ? value_->get<double>() : -1;
+    expect(real >= 0 && real == std::floor(real), "a whole number, from 0");
+    expect(real < std::ldexp(1.0, std::numeric_limits<Number>::digits), "a smaller number");
     return value_->get<Number>();
   }
 
@@ -227,7 +231,7 @@ Json parse_bounded(std::string_view text) {
     return true;
   };
   try {
-    return Json::parse(text, bound);
+    return Json::parse(text, bound, /*allow_exceptions=*/true, /*ignore_comments=*/true);
   } catch (const Json::exception& error) {
     const std::string_view words = error.what();
     reject("the inventory is not JSON in UTF-8: " + base::printable(words.substr(words.find("] ") + 2, 200)));

@@ -104,8 +104,12 @@ void merge(Inventory& inventory, const Answers& answers, const std::vector<base:
   sort_by_rank(inventory.devices);
   mark_hidden(inventory, answers);
   add_unreached(inventory, answers, bus);
-  std::stable_partition(inventory.problems.begin(), inventory.problems.end(),
-                        [](const Problem& problem) { return problem.blocks_gpu; });
+
+  std::vector<Problem> blocking;
+  std::vector<Problem> harmless;
+  for (Problem& problem : inventory.problems) (problem.blocks_gpu ? blocking : harmless).push_back(std::move(problem));
+  blocking.insert(blocking.end(), harmless.begin(), harmless.end());
+  inventory.problems = std::move(blocking);
 }
 
 }  // namespace anydev::discovery

@@ -10,6 +10,7 @@
 #include "base/process.hpp"
 #include "base/text.hpp"
 #include "discovery/host_cpu.hpp"
+#include "discovery/masks.hpp"
 #include "discovery/probes/probe.hpp"
 #include "discovery/problems.hpp"
 
@@ -56,6 +57,11 @@ bool is_worth_loading(Family family) {
 }
 
 std::string helper_path() { return base::private_directory() / helper_name; }
+
+Inventory absence(const Probe& probe) {
+  if (probe.absent_detail == nullptr) return {};
+  return failure({std::string(to_string(probe.family)), Reason::no_driver, probe.absent_detail, probe.absent_remedy});
+}
 
 Inventory read_outcome(const Question& question, const base::Outcome& outcome, const Settings& settings) {
   const std::string name(to_string(question.family));
@@ -107,7 +113,7 @@ void Survey::ask(const std::vector<Family>& families) {
     if (auto last = mode_ == Mode::remembered ? recollection().recall(family, settings_.variables) : std::nullopt) {
       answers_[family] = std::move(*last);
     } else if (const auto library = probe->find_library(); !library) {
-      record(family, failure({name, Reason::no_driver, probe->absent_detail, probe->absent_remedy}));
+      record(family, absence(*probe));
     } else if (is_opening() && is_worth_loading(family)) {
       record(family, answer({family, *library, base::process_id(), mode_ == Mode::opening_with_load}));
     } else {
@@ -147,6 +153,19 @@ bool Survey::suggests_gpu() {
   };
   return std::any_of(answers_.begin(), answers_.end(), has_sign) || !bus().empty() || base::has_gpu_node() ||
          settings_.variables.contains("VK_DRIVER_FILES") || settings_.variables.contains("VK_ICD_FILENAMES");
+}
+
+bool Survey::knows_every_card() {
+  const auto is_known = [&](const base::BusGpu& gpu) {
+    return std::any_of(answers_.begin(), answers_.end(), [&](const auto& answered) {
+      const bool masked = !masks_of(answered.first.runtime, settings_.variables).empty();
+      const std::vector<DeviceInfo>& cards = answered.second.devices;
+      return std::any_of(cards.begin(), cards.end(), [&](const DeviceInfo& card) {
+        return card.pci == gpu.address || (masked && card.vendor_id == gpu.vendor);
+      });
+    });
+  };
+  return !bus().empty() && std::all_of(bus().begin(), bus().end(), is_known);
 }
 
 Inventory Survey::inventory() {

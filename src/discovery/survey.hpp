@@ -41,6 +41,9 @@ class Survey {
   /// Whether the bus, the device nodes or an answer so far hints at a GPU.
   bool suggests_gpu();
 
+  /// Whether each card on the bus is one that a vendor's runtime has shown, or that its mask hides.
+  bool knows_every_card();
+
   /// The CPU, and all that was asked so far.
   Inventory inventory();
 

@@ -15,8 +15,6 @@ Api::Api(const std::string& library) {
   const base::Library core_graphics("/System/Library/Frameworks/CoreGraphics.framework/CoreGraphics");
 }
 
-std::optional<std::string> find_library() {
-  return base::find_library({"/System/Library/Frameworks/Metal.framework/Metal"});
-}
+std::optional<std::string> find_library() { return base::find_library({framework}); }
 
 }  // namespace anydev::drivers::metal

@@ -11,6 +11,8 @@ namespace anydev::drivers::metal {
 using Object = struct ObjectData*;
 using Selector = struct SelectorData*;
 
+inline constexpr const char* framework = "/System/Library/Frameworks/Metal.framework/Metal";
+
 /// `MTLGPUFamilyApple1`; the later Apple families follow it.
 inline constexpr long family_apple1 = 1001;
 

@@ -9,7 +9,7 @@
 namespace anydev::drivers::nvml {
 
 using Result = int;
-using Handle = struct Card*;
+using Handle = struct HandleData*;
 
 struct MemoryInfo {
   unsigned long long total;

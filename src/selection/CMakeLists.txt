@@ -1,3 +1,3 @@
 target_sources(anydev_device PRIVATE
-  compute_units.cpp decide.cpp dtype_rule.cpp fit.cpp grammar.cpp lookup.cpp memory_size.cpp named_devices.cpp
-  report.cpp select.cpp)
+  compute_units.cpp context.cpp decide.cpp dtype_rule.cpp fit.cpp grammar.cpp lookup.cpp memory_size.cpp
+  named_devices.cpp report.cpp select.cpp)

@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "discovery/problems.hpp"
+#include "selection/context.hpp"
 #include "selection/dtype_rule.hpp"
 #include "selection/fit.hpp"
 #include "selection/lookup.hpp"
@@ -64,7 +65,7 @@ class Decision {
       for (const Candidate candidate : suited) offer(candidate, item);
       why_ = describe_best(item, chosen_.size() + runners_up_.size());
     }
-    add_context(item, admitted.empty());
+    for (const Problem& problem : context_of(inventory_, item, !admitted.empty())) skip(problem);
   }
 
   Report report(const Item& last) const {
@@ -162,12 +163,6 @@ class Decision {
     skip(problem);
   }
 
-  static Problem software_adapter(Candidate candidate) {
-    const std::string name = candidate.device().to_string();
-    return {name, Reason::software_adapter, label(candidate) + " is a software adapter, far slower than the CPU itself",
-            fmt::format("to use it anyway, name it: {}:software", to_string(candidate.device().api()))};
-  }
-
   static void check_unique(const Item& item, const Candidates& cards) {
     if (cards.size() < 2) return;
     std::vector<std::string> labels;
@@ -181,55 +176,6 @@ class Decision {
     if (item.type == Type::uuid || item.type == Type::pci) return "asked for as " + item.text;
     const std::string noun = item.type == Type::family || item.only_class ? item.text + " GPU" : "GPU";
     return cards == 1 ? "the only " + noun + " that fits" : "the best of " + base::counted(cards, noun) + " that fit";
-  }
-
-  // What else kept the item from a GPU, most telling first.
-  void add_context(const Item& item, bool nothing_admitted) {
-    const bool is_family = item.type == Type::family;
-    const Family family = item.name.family;
-    if (is_family && !base::contains(inventory_.linked, family.runtime)) {
-      return skip(discovery::not_linked(family.runtime, inventory_.linked));
-    }
-    const auto add_problems = [&](bool blocking) {
-      for (const Problem& problem : inventory_.problems) {
-        if (problem.blocks_gpu == blocking && (!is_family || concerns(problem, family))) skip(problem);
-      }
-    };
-    const auto add_software = [&] {
-      for (const Candidate candidate : all_) {
-        const bool relevant = !is_family || family_of(candidate.device()).overlaps(family);
-        if (relevant && candidate.info->device_class == DeviceClass::software) skip(software_adapter(candidate));
-      }
-    };
-
-    if (!nothing_admitted) return add_problems(true);
-    if (is_family) {
-      add_software();
-      add_problems(true);
-      add_problems(false);
-      return skip(nothing_like(item));
-    }
-    // A problem of some other card does not explain why `integrated` or a UUID matches nothing.
-    const bool any_gpu = !all_.empty() && all_.front().info->is_gpu();
-    for (const Problem& problem : inventory_.problems) {
-      if (item.type == Type::pci && base::has_text(problem.subject + problem.detail, item.text.substr(4)))
-        skip(problem);
-    }
-    if (any_gpu) skip(nothing_like(item));
-    add_problems(true);
-    const auto blocks = [](const Problem& problem) { return problem.blocks_gpu; };
-    if (std::none_of(inventory_.problems.begin(), inventory_.problems.end(), blocks)) skip(nothing_like(item));
-    if (any_gpu) return;
-    add_software();
-    add_problems(false);
-  }
-
-  static Problem nothing_like(const Item& item) {
-    const bool is_identity = item.type == Type::uuid || item.type == Type::pci;
-    const std::string detail = is_identity                                    ? "no visible GPU is " + item.text
-                               : item.type == Type::family || item.only_class ? "no " + item.text + " GPU was found"
-                                                                              : "no GPU was found";
-    return {item.automatic ? "gpu" : item.text, Reason::no_such_device, detail, "see `anydev list`"};
   }
 
   bool is_spare_route(const std::string& name) const {

@@ -19,14 +19,13 @@ namespace {
 using discovery::Survey;
 
 // These calls promise not to fail for a bad variable.
-discovery::Settings lenient_settings() {
-  discovery::Settings settings = discovery::read_settings();
+void log_bad_variable(const discovery::Settings& settings) {
   if (settings.error) base::log(settings.error->detail() + ", so it is ignored");
-  return settings;
 }
 
 Inventory remembered(const std::vector<Family>& families) {
-  Survey survey(Survey::Mode::remembered, lenient_settings());
+  Survey survey(Survey::Mode::remembered, discovery::read_settings());
+  log_bad_variable(survey.settings());
   survey.ask(families);
   return survey.inventory();
 }
@@ -115,9 +114,15 @@ std::vector<Device> Device::enumerate_all() {
 }
 
 Device Device::best() {
-  const std::scoped_lock lock(best_mutex);
-  if (!best_device) best_device = selection::select_with({}, lenient_settings()).device;
-  return *best_device;
+  std::unique_lock lock(best_mutex);
+  if (best_device) return *best_device;
+  const discovery::Settings settings = discovery::read_settings();
+  const Placement placement = selection::select_with({}, settings);
+  best_device = placement.device;
+  lock.unlock();  // The log's callback may ask for the best device.
+  log_bad_variable(settings);
+  base::log(placement.summary());
+  return placement.device;
 }
 
 Device Device::refresh() {

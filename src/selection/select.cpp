@@ -29,10 +29,13 @@ std::vector<Family> first_to_ask(const Item& item, const Survey& survey) {
 }
 
 // wgpu is slow to start, and nothing that it adds can outrank a discrete card on its vendor's runtime.
-bool is_settled(const Item& item, const Report& so_far, const Request& request, const Survey& survey) {
+bool is_settled(const Item& item, const Report& so_far, Survey& survey) {
   if (names_a_family(item)) return true;
-  const bool counts_cards = request.count > 1 || (item.type == Item::Type::rank && survey.settings().local_rank > 0U);
-  return !counts_cards && so_far.placement && so_far.placement->info.device_class == DeviceClass::discrete;
+  if (!so_far.placement || so_far.placement->info.device_class != DeviceClass::discrete) return false;
+  // The last of several may be integrated.
+  if (so_far.placement->devices.size() > 1) return survey.knows_every_card();
+  // It could still add to the cards that ranks are dealt over.
+  return item.type != Item::Type::rank || survey.settings().local_rank.value_or(0) == 0 || survey.knows_every_card();
 }
 
 // Asks the machine no more than the items tried so far need.
@@ -47,7 +50,7 @@ Report decide_lazily(Survey& survey, const Request& request, std::span<const Pro
     };
     survey.ask(first_to_ask(item, survey));
     report = decide_now();
-    if (is_settled(item, report, request, survey)) continue;
+    if (is_settled(item, report, survey)) continue;
 
     survey.ask(discovery::vendor_families());
     if (!item.automatic || survey.suggests_gpu()) survey.ask({{Runtime::wgpu}});
@@ -96,12 +99,14 @@ Placement select_and_open(const Request& request, const TryOpen& try_open) {
 
 Placement select_with(const Request& request, discovery::Settings settings) {
   Survey survey(Survey::Mode::fresh, std::move(settings));
-  return logged(placement_of(decide_lazily(survey, request, {})));
+  return placement_of(decide_lazily(survey, request, {}));
 }
 
 }  // namespace selection
 
-Placement select(const Request& request) { return selection::select_with(request, discovery::checked_settings()); }
+Placement select(const Request& request) {
+  return selection::logged(selection::select_with(request, discovery::checked_settings()));
+}
 
 Report explain(const Request& request) {
   return selection::without_throwing([&] {

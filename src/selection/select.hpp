@@ -16,7 +16,7 @@ using TryOpen = std::function<void(const Placement& placement)>;
 /// start-up is paid once. Throws as `select` does.
 Placement select_and_open(const Request& request, const TryOpen& try_open);
 
-/// `select`, with these settings in place of the environment's.
+/// `select`, with these settings in place of the environment's. It logs nothing.
 Placement select_with(const Request& request, discovery::Settings settings);
 
 }  // namespace anydev::selection

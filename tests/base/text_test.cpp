@@ -12,6 +12,7 @@ namespace anydev::base {
 TEST(Text, PrintableKeepsLettersAndEscapesWhatCouldSteerATerminal) {
   EXPECT_EQ(printable("Radeon\xE2\x84\xA2 \xC3\xA9"), "Radeon\xE2\x84\xA2 \xC3\xA9");
   EXPECT_EQ(printable("a\x1b[2Jb\n"), "a\\x1b[2Jb\\x0a");
+  EXPECT_EQ(quote("cpu\xC2\xA0"), R"("cpu\xc2\xa0")");
   EXPECT_EQ(printable("\xC2\x9B"), "\\xc2\\x9b");
   EXPECT_EQ(printable("\xFF\xE2\x84"), "\\xff\\xe2\\x84");
   EXPECT_EQ(printable("\xED\xA0\x80"), "\\xed\\xa0\\x80");

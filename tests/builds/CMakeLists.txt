@@ -3,3 +3,7 @@ add_test(NAME Builds.AMovedInstallationWorksAndNeedsNoGpuLibrary
 add_test(NAME Builds.WithEveryGpuRuntimeOffTheApiIsTheSameAndAnswersNotLinked
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/no_gpu_runtimes.sh ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/no_gpu
           $<TARGET_FILE:anydev_device> ${CMAKE_CXX_COMPILER})
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND NOT CMAKE_CXX_FLAGS MATCHES -march)
+  add_test(NAME Builds.TheLibraryUsesNoAvxRegister COMMAND ${CMAKE_OBJDUMP} --disassemble $<TARGET_FILE:anydev_device>)
+  set_tests_properties(Builds.TheLibraryUsesNoAvxRegister PROPERTIES FAIL_REGULAR_EXPRESSION "%[yz]mm")
+endif()

@@ -91,7 +91,7 @@ TEST(Runtime, ParsesAsLinked) {
     if (is_linked(runtime)) {
       EXPECT_EQ(parse_runtime(text), runtime);
     } else {
-      EXPECT_EQ(error_of([&] { parse_runtime(text); }).reason(), Reason::not_linked);
+      EXPECT_EQ(error_of([name = text] { parse_runtime(name); }).reason(), Reason::not_linked);
     }
   }
   EXPECT_TRUE(says(error_of([] { parse_runtime("tpu"); }), Reason::invalid_argument, "cpu"));

@@ -200,6 +200,12 @@ TEST_F(Apple, WithNoDefaultTheOneListedIsUsed) {
   EXPECT_EQ(select().info.architecture, "apple7");
 }
 
+TEST_F(Apple, MetalThroughWgpuIsAnotherRouteToTheSameGpu) {
+  machine.add(apple({{"apis", "metal msl"}, {"vendor", "0"}}));
+  EXPECT_EQ(routes(), "metal:0 msl:0 | cpu");
+  EXPECT_EQ(choice("wgpu:0"), "msl:0");
+}
+
 TEST_F(Apple, NoDeviceAtAllIsAnError) {
   machine.install("metal", "/System/Library/Frameworks/Metal.framework/Metal");
   machine.install("metal", "/usr/lib/libobjc.A.dylib");

@@ -229,6 +229,14 @@ TEST_F(Masks, TheReportSaysThatHipReadsNvidiasToo) {
   EXPECT_EQ(choice("auto"), "hip:0");
 }
 
+TEST_F(Masks, AreNotBlamedWhereHipHasNoCardAtAll) {
+  machine.add(nvidia());
+  machine.install("hip", "/usr/lib/libamdhip64.so.5");
+  machine.set_variable("CUDA_VISIBLE_DEVICES", "0");
+  EXPECT_EQ(choice("hip"), "no_such_device");
+  EXPECT_TRUE(faults().empty());
+}
+
 TEST_F(Access, EachWayThatKfdFailsHasItsOwnAdvice) {
   machine.add(amd({{"apis", "hip"}}));
   machine.write("/dev/kfd", std::to_string(EACCES));

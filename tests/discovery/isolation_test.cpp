@@ -151,6 +151,7 @@ TEST_F(Isolation, AHostThatIgnoresSigchldAndClosedItsStreamsCanList) {
   in_a_child([] {
     std::signal(SIGCHLD, SIG_IGN);
     const int out = dup(1);
+    if (out < 0) FAIL();
     for (const int stream : {0, 1, 2}) close(stream);
     const int before = open_descriptors();
     const Inventory inventory = discover();
@@ -228,6 +229,16 @@ TEST_F(Laziness, OnlyRuntimesThatCanChangeTheAnswerAreAsked) {
   select("auto");
   EXPECT_EQ(machine.calls("spawn hip"), 1);
   EXPECT_EQ(machine.calls("spawn vulkan"), 0);
+}
+
+TEST_F(Laziness, ARankNeedsWgpuOnlyIfSomeCardIsUnaccountedFor) {
+  machine.add(nvidia());
+  machine.add(nvidia());
+  machine.set_variable("LOCAL_RANK", "2");
+  EXPECT_EQ(select().device.to_string(), "cuda:0");
+  EXPECT_EQ(machine.calls("spawn vulkan"), 0);
+  machine.add(intel({{"class", "discrete"}, {"total", "8"}}));
+  EXPECT_EQ(choice("auto"), "vulkan:2");
 }
 
 TEST_F(Laziness, OpeningAnNvidiaCardStartsCudaOnceAndNothingElse) {

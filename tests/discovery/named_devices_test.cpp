@@ -83,8 +83,12 @@ TEST_F(NamedDevices, EnumerateKeepsTheTypeTheApiAndTheCallersByte) {
 }
 
 TEST_F(NamedDevices, BestIsWorkedOutOnceAndFailsOnlyForAnydevDevice) {
+  Device seen_by_the_log;
+  set_log_callback([&](std::string_view) { seen_by_the_log = Device::best(); });
   EXPECT_EQ(Device::refresh().to_string(), "cuda:0");
-  EXPECT_EQ(Device::best(), Device::best());
+  set_log_callback({});
+  EXPECT_EQ(seen_by_the_log.to_string(), "cuda:0");
+  EXPECT_EQ(Device::best().to_string(), "cuda:0");
   EXPECT_EQ(machine.calls("spawn"), 1);
   machine.set_variable("ANYDEV_DEVICE", "hip");
   EXPECT_EQ(error_of([] { Device::refresh(); }).reason(), Reason::no_driver);

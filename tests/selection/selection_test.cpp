@@ -212,7 +212,7 @@ TEST(InventoryJson, RoundTrips) {
   std::mt19937 random(3);
   for (int round = 0; round < 50; ++round) {
     Inventory inventory = random_machine(random);
-    inventory.problems = {{"hip", Reason::hidden, "a \"quoted\" \\ detail", "", true}};
+    inventory.problems = {{"hip", Reason::hidden, R"(a "quoted" \ detail)", "", true}};
     inventory.variables = {{"ANYDEV_DEVICE", "gpu\r"}};
     inventory.local_rank = round;
     inventory.devices[0].unavailable = inventory.problems[0];
@@ -229,8 +229,9 @@ TEST(InventoryJson, AByteOrderMarkAndCrlfReadTheSame) {
 
 TEST(InventoryJson, TheDocumentedFieldsAreEnough) {
   const Inventory inventory = parse_inventory(R"({"format": 1, "devices": [{"name": "T4", "class": "discrete",
-      "memory": {"total": 16106127360, "free": null}, "dtypes": {"f16": "native"}, "routes": ["cuda:0", "vulkan:0"]}]})");
+      "memory": {"total": 1.6e10, "free": null}, "dtypes": {"f16": "native"}, "routes": ["cuda:0", "vulkan:0"]}]})");
   EXPECT_EQ(select("auto", inventory).summary(), "cuda:0 (T4) in f16: the only GPU that fits");
+  EXPECT_EQ(inventory.devices.at(0).memory.total, 16'000'000'000U);
 }
 
 TEST(InventoryJson, AMistakeIsNamedWithItsPlace) {

@@ -10,7 +10,7 @@ namespace simulated {
 
 /// A card's description. Sizes are in GiB. The keys:
 ///   name, vendor, product, class, pci, uuid (32 digits), total, free, multiprocessors, mhz
-///   apis             which of "cuda hip metal vulkan gl" reach it
+///   apis             which of "cuda hip metal vulkan msl gl" reach it
 ///   CUDA             capability, slice (a MIG slice's UUID), compute_mode, owners (process ids), error
 ///   HIP              gfx, gtt
 ///   Metal            family, default

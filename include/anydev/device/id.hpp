@@ -29,8 +29,8 @@ inline constexpr std::size_t max_adapter_index = 8191;
 
 /// Empty if the runtime bits name no runtime.
 constexpr std::optional<Runtime> runtime_of(DeviceId id) {
-  const auto runtime = static_cast<Runtime>((id.type_id & DeviceId::runtime_mask) >> DeviceId::runtime_shift);
-  return runtime <= Runtime::cpu ? std::optional(runtime) : std::nullopt;
+  const int number = (id.type_id & DeviceId::runtime_mask) >> DeviceId::runtime_shift;
+  return number <= static_cast<int>(Runtime::cpu) ? std::optional(static_cast<Runtime>(number)) : std::nullopt;
 }
 
 /// Keeps only the runtime's own device type, and the index.

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <anydev/device/compute_units.hpp>
@@ -30,7 +31,7 @@ struct Engine {
 struct Request {
   Request() = default;
   Request(std::string_view items) : text(items) {}
-  Request(const std::string& items) : text(items) {}
+  Request(std::string items) : text(std::move(items)) {}
   Request(const char* items) : text(items != nullptr ? items : "") {}
 
   /// Items in order of preference, such as `cuda:1,gpu,cpu`. See docs/choosing-a-device.md.

@@ -33,9 +33,11 @@ Problem start_up_problem(const hip::Api& api, hip::Result result, const Nodes& n
             "check that ROCm and the kernel's amdgpu module match, and look in the kernel's log (dmesg)",
             !nodes.empty()};
   }
-  if (auto problem = hidden_by_masks(Runtime::hip, read_settings().variables)) {
-    problem->blocks_gpu = !nodes.empty();
-    return *problem;
+  // "Invalid device" with no GPU in the kernel is the layer beneath failing to start, which no mask causes.
+  auto hidden = hidden_by_masks(Runtime::hip, read_settings().variables);
+  if (hidden && (result == hip::error_no_device || !nodes.empty())) {
+    hidden->blocks_gpu = !nodes.empty();
+    return *hidden;
   }
   if (nodes.empty()) {
     return {

@@ -16,7 +16,7 @@ std::vector<const Probe*> probes() {
       &metal_probe,
 #endif
 #if ANYDEV_WGPU
-      &vulkan_probe, &gl_probe,
+      &vulkan_probe, &msl_probe, &dx12_probe, &gl_probe,
 #endif
   };
 }

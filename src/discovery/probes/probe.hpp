@@ -30,6 +30,7 @@ struct Probe {
   Family family;
   /// Empty if the driver is absent. It loads nothing, so any process may call it.
   std::optional<std::string> (*find_library)();
+  /// Null for another system's API, whose absence is not worth a word.
   const char* absent_detail;
   const char* absent_remedy;
   /// Loads the driver into this process. May throw an `Error`.
@@ -40,6 +41,8 @@ extern const Probe cuda_probe;
 extern const Probe hip_probe;
 extern const Probe metal_probe;
 extern const Probe vulkan_probe;
+extern const Probe msl_probe;
+extern const Probe dx12_probe;
 extern const Probe gl_probe;
 
 /// Those of this build.

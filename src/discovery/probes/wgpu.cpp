@@ -10,6 +10,7 @@
 #include "discovery/probes/readings.hpp"
 #include "discovery/probes/vulkan.hpp"
 #include "discovery/ranking.hpp"
+#include "drivers/metal.hpp"
 #include "drivers/vulkan.hpp"
 
 namespace anydev::discovery {
@@ -70,6 +71,7 @@ std::optional<DeviceInfo> describe_adapter(const Api& api, WGPUAdapter adapter) 
 
 std::vector<DeviceInfo> describe_adapters(const Api& api, GraphicsApi graphics_api) {
   WGPUInstanceExtras extras{};
+  // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): wgpu extends the standard's enum.
   extras.chain.sType = static_cast<WGPUSType>(WGPUSType_InstanceExtras);
   extras.backends = drivers::wgpu::backend_bit(graphics_api);
   // Any flag keeps out the defaults, which may load validation layers.
@@ -149,6 +151,15 @@ const Probe vulkan_probe{{Runtime::wgpu, GraphicsApi::vulkan},
                          "the Vulkan loader (libvulkan.so.1) was not found",
                          "install it (libvulkan1), and a Vulkan driver",
                          ask};
+
+const Probe msl_probe{{Runtime::wgpu, GraphicsApi::msl},
+                      [] { return base::find_library({drivers::metal::framework}); },
+                      nullptr,
+                      nullptr,
+                      ask};
+
+const Probe dx12_probe{
+    {Runtime::wgpu, GraphicsApi::dx12}, [] { return base::find_library({"d3d12.dll"}); }, nullptr, nullptr, ask};
 
 const Probe gl_probe{{Runtime::wgpu, GraphicsApi::gl},
                      [] { return base::find_library({"libEGL.so.1"}); },

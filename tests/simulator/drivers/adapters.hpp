@@ -15,6 +15,8 @@ inline std::vector<Adapter> adapters_on(const std::string& api) {
   std::vector<Adapter> adapters;
   for (const Section* card : cards_on(api)) {
     if (api == "gl") return {{card, ""}};
+    if (api == "msl") adapters.push_back({card, ""});
+    if (api != "vulkan") continue;
     for (const std::string& driver : split(card->text("vulkan_drivers"), ' ')) adapters.push_back({card, driver});
   }
   return adapters;

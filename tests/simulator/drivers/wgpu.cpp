@@ -20,7 +20,9 @@ uint32_t wgpuGetVersion() {
 
 WGPUInstance wgpuCreateInstance(const WGPUInstanceDescriptor* descriptor) {
   const auto* extras = reinterpret_cast<const WGPUInstanceExtras*>(descriptor->nextInChain);
-  const std::string api = extras->backends == WGPUInstanceBackend_GL ? "gl" : "vulkan";
+  const std::map<WGPUInstanceBackend, std::string> apis{
+      {WGPUInstanceBackend_Vulkan, "vulkan"}, {WGPUInstanceBackend_Metal, "msl"}, {WGPUInstanceBackend_GL, "gl"}};
+  const std::string& api = apis.at(extras->backends);
   simulated::start(api);
   return new WGPUInstanceImpl{api == "gl", simulated::adapters_on(api)};
 }
