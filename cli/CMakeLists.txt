@@ -9,3 +9,12 @@ set_target_properties(anydev_command PROPERTIES OUTPUT_NAME anydev)
 # Parsing flags gains nothing from the optimiser but half a minute of building.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O1)
 install(TARGETS anydev_command)
+
+if(ANYDEV_KERNELS)
+  add_executable(anydev_selftest selftest.cpp)
+  anydev_warnings(anydev_selftest)
+  target_link_libraries(anydev_selftest PRIVATE anydev::anydev)
+  set_target_properties(anydev_selftest PROPERTIES
+    OUTPUT_NAME anydev-selftest RUNTIME_OUTPUT_DIRECTORY ${ANYDEV_PRIVATE_BUILD_DIR})
+  install(TARGETS anydev_selftest RUNTIME DESTINATION ${ANYDEV_PRIVATE_INSTALL_DIR})
+endif()

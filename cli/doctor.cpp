@@ -12,13 +12,10 @@
 #include "discovery/probes/probe.hpp"
 #include "discovery/settings.hpp"
 #include "list.hpp"
+#include "selftest.hpp"
 
 namespace anydev::cli {
 namespace {
-
-// The exit statuses of anydev-selftest.
-constexpr int self_test_passed = 0;
-constexpr int self_test_unsupported = 3;
 
 Table versions(const Inventory& inventory) {
   utsname system{};

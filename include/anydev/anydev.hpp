@@ -4,5 +4,6 @@
 
 #include <anydev/client.hpp>
 #include <anydev/device.hpp>
+#include <anydev/graph.hpp>
 #include <anydev/kernel.hpp>
 #include <anydev/lang.hpp>

@@ -5,14 +5,27 @@
 #include <type_traits>
 #include <utility>
 
+#include <anydev/native.hpp>
+
 namespace anydev {
-
 namespace detail {
-class Allocation;
-}
 
-/// An array on a client's device. A copy is another handle to the same memory, which is freed with the last one.
-/// A default-made buffer is empty and belongs to every client.
+class Allocation;
+
+/// A buffer without its element type. An empty one may have no allocation.
+struct Bytes {
+  Allocation* allocation = nullptr;
+  std::size_t offset = 0;
+  std::size_t size = 0;
+};
+
+NativeMemory native_memory(const Bytes& bytes);
+[[noreturn]] void throw_bad_slice(std::size_t first, std::size_t count, std::size_t size);
+
+}  // namespace detail
+
+/// An array on a client's device. A copy is another handle to the same memory, which is freed with the last one, also
+/// while work on it is queued. A default-made buffer is empty and belongs to every client.
 template <class T>
 class Buffer {
   static_assert(std::is_trivially_copyable_v<T>, "a buffer's elements are copied as bytes");
@@ -20,9 +33,13 @@ class Buffer {
  public:
   Buffer() = default;
   Buffer(const Buffer&) = default;
-  Buffer(Buffer&& other) noexcept : allocation_(std::move(other.allocation_)), size_(std::exchange(other.size_, 0)) {}
+  Buffer(Buffer&& other) noexcept
+      : allocation_(std::move(other.allocation_)),
+        first_(std::exchange(other.first_, 0)),
+        size_(std::exchange(other.size_, 0)) {}
   Buffer& operator=(Buffer other) noexcept {
     allocation_ = std::move(other.allocation_);
+    first_ = other.first_;
     size_ = other.size_;
     return *this;
   }
@@ -31,14 +48,24 @@ class Buffer {
   std::size_t size_bytes() const { return size_ * sizeof(T); }
   bool empty() const { return size_ == 0; }
 
-  const detail::Allocation* allocation() const { return allocation_.get(); }
+  /// A view of `count` elements from `first`. Kernels are checked against the view's bounds.
+  Buffer slice(std::size_t first, std::size_t count) const {
+    if (first > size_ || count > size_ - first) detail::throw_bad_slice(first, count, size_);
+    return Buffer(allocation_, count, first_ + first);
+  }
+
+  /// Valid while the buffer lives. Order its use with `Client::wait` or on `Client::native`.
+  NativeMemory native() const { return detail::native_memory(bytes()); }
+
+  detail::Bytes bytes() const { return {allocation_.get(), first_ * sizeof(T), size_bytes()}; }
 
  private:
   friend class Client;
-  Buffer(std::shared_ptr<detail::Allocation> allocation, std::size_t size)
-      : allocation_(std::move(allocation)), size_(size) {}
+  Buffer(std::shared_ptr<detail::Allocation> allocation, std::size_t size, std::size_t first = 0)
+      : allocation_(std::move(allocation)), first_(first), size_(size) {}
 
   std::shared_ptr<detail::Allocation> allocation_;
+  std::size_t first_ = 0;
   std::size_t size_ = 0;
 };
 

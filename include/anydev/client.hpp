@@ -2,13 +2,16 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <ranges>
 #include <span>
 #include <vector>
 
 #include <anydev/buffer.hpp>
 #include <anydev/device.hpp>
+#include <anydev/event.hpp>
 #include <anydev/kernel.hpp>
 #include <anydev/launch.hpp>
 #include <anydev/properties.hpp>
@@ -16,34 +19,43 @@
 namespace anydev {
 
 namespace detail {
-class ClientState;
+class Stream;
 }
 
-/// The way to one device's memory and to running kernels on it. A copy is another handle to the same client, and any
-/// thread may use it. Work runs in the order in which it was given. Failures are thrown as `Error`.
+/// The way to one device's memory and to running kernels on it, through one stream: work runs in the order in which it
+/// was given, and a call may return before its work is done. A copy is another handle to the same stream, and any
+/// thread may use it. Failures are thrown as `Error`.
 class Client {
  public:
   Device device() const;
   const Properties& properties() const;
 
+  // Buffers.
+
   /// A buffer of `count` zeros.
   template <class T>
   Buffer<T> zeros(std::size_t count) const {
-    return Buffer<T>(allocate(count, sizeof(T), nullptr), count);
+    return Buffer<T>(allocate(count, sizeof(T), true), count);
+  }
+
+  /// A buffer with whatever this process last left in its memory, for a kernel that writes all of it.
+  template <class T>
+  Buffer<T> uninitialized(std::size_t count) const {
+    return Buffer<T>(allocate(count, sizeof(T), false), count);
   }
 
   /// A new buffer with a copy of `data`: a vector, an array, a span or the like.
   template <std::ranges::contiguous_range Range>
   auto upload(const Range& data) const {
-    using T = std::ranges::range_value_t<Range>;
-    const std::size_t count = std::ranges::size(data);
-    return Buffer<T>(allocate(count, sizeof(T), std::ranges::data(data)), count);
+    auto buffer = uninitialized<std::ranges::range_value_t<Range>>(std::ranges::size(data));
+    upload(data, buffer);
+    return buffer;
   }
 
-  /// Overwrites a buffer with `data`, which has the same size.
+  /// Overwrites a buffer with `data`, which has the same size, and may be changed as soon as this returns.
   template <class T>
   void upload(std::span<const std::type_identity_t<T>> data, const Buffer<T>& buffer) const {
-    write(buffer.allocation(), std::as_bytes(data));
+    write(std::as_bytes(data), buffer.bytes());
   }
 
   /// Waits, then gives the buffer's contents.
@@ -51,7 +63,7 @@ class Client {
   std::vector<T> download(const Buffer<T>& buffer) const {
     if constexpr (std::is_same_v<T, bool>) {
       std::vector<std::uint8_t> bytes(buffer.size());
-      read(buffer.allocation(), std::as_writable_bytes(std::span(bytes)));
+      read(buffer.bytes(), std::as_writable_bytes(std::span(bytes)));
       return {bytes.begin(), bytes.end()};
     } else {
       std::vector<T> data(buffer.size());
@@ -63,19 +75,37 @@ class Client {
   /// Waits, then copies the buffer into `data`, which has the same size.
   template <class T>
   void download(const Buffer<T>& buffer, std::span<std::type_identity_t<T>> data) const {
-    read(buffer.allocation(), std::as_writable_bytes(data));
+    read(buffer.bytes(), std::as_writable_bytes(data));
   }
 
-  /// Runs a kernel, compiling it first if this block shape and configuration are new. It may return before the kernel
-  /// is done. Arguments are checked against the kernel's parameters at compile time, and an integer's range here.
+  template <class T>
+  void fill(const Buffer<T>& buffer, const std::type_identity_t<T>& value) const {
+    fill_bytes(buffer.bytes(), std::as_bytes(std::span(&value, 1)));
+  }
+
+  /// The two have the same size, and may overlap. `from` may be on any device; if on another, this first waits for all
+  /// that device's streams.
+  template <class T>
+  void copy(const Buffer<T>& from, const Buffer<T>& to) const {
+    copy_bytes(from.bytes(), to.bytes());
+  }
+
+  /// A buffer over another library's memory on this device, without a copy. `owner` is let go once the last handle has
+  /// gone and the work on it is done.
+  template <class T>
+  Buffer<T> adopt(NativeMemory memory, std::size_t count, std::shared_ptr<void> owner = {}) const {
+    return Buffer<T>(adopt_bytes(memory, count, sizeof(T), std::move(owner)), count);
+  }
+
+  // Kernels.
+
+  /// Runs a kernel, compiling it first if this block shape and configuration are new. Arguments are checked against the
+  /// kernel's parameters at compile time, and an integer's range here.
   template <class Signature, class... Argument>
   void launch(const Kernel<Signature>& kernel, const Launch& launch, const Argument&... arguments) const {
     typename Kernel<Signature>::Arguments packed(arguments...);
     launch_packed(kernel.definition(), launch, packed.view());
   }
-
-  /// Waits for all work given so far. Throws `kernel_fault`, once, if a kernel made an access out of range.
-  void wait() const;
 
   /// What the same `launch` would run. It runs nothing, so buffers may be empty.
   template <class Signature, class... Argument>
@@ -84,32 +114,63 @@ class Client {
     return inspect_packed(kernel.definition(), launch, packed.view());
   }
 
+  /// Calls `work`, waits, and gives the time of each kernel that this thread launched on this stream meanwhile.
+  std::vector<KernelTime> profile(const std::function<void()>& work) const;
+
+  // Order.
+
+  /// Waits for the stream's work. Throws `kernel_fault`, once, if one of its kernels made an access out of range.
+  void wait() const;
+
+  /// A client with the same device, buffers and compiled kernels, whose work may overlap this one's. Before a stream
+  /// uses a buffer that another has work on, order the two with `mark` and `wait_for`.
+  Client new_stream() const;
+  Event mark() const;
+  /// This stream's later work starts after the event. The host blocks only if the event is another device's.
+  void wait_for(const Event& event) const;
+  NativeStream native() const;
+
+  // The device's memory pool.
+
+  MemoryStats memory_stats() const;
+  /// Past this many bytes in use, allocating is `out_of_memory`; the cache gives way first. By default there is no cap.
+  void set_memory_cap(std::optional<std::uint64_t> bytes) const;
+  /// Gives the cached memory back to the device.
+  void trim() const;
+
   bool operator==(const Client&) const = default;
 
-  explicit Client(std::shared_ptr<detail::ClientState> state) : state_(std::move(state)) {}
+  explicit Client(std::shared_ptr<detail::Stream> stream) : stream_(std::move(stream)) {}
   // Moving copies, so that no client is ever empty.
   Client(const Client&) = default;
   Client& operator=(const Client&) = default;
+  detail::Stream& stream() const { return *stream_; }
 
  private:
-  std::shared_ptr<detail::Allocation> allocate(std::size_t count, std::size_t element_size, const void* data) const;
-  void write(const detail::Allocation* allocation, std::span<const std::byte> data) const;
-  void read(const detail::Allocation* allocation, std::span<std::byte> data) const;
+  using Owned = std::shared_ptr<detail::Allocation>;
+
+  Owned allocate(std::size_t count, std::size_t element_size, bool zeroed) const;
+  Owned adopt_bytes(NativeMemory memory, std::size_t count, std::size_t element_size,
+                    std::shared_ptr<void> owner) const;
+  void write(std::span<const std::byte> data, const detail::Bytes& to) const;
+  void read(const detail::Bytes& from, std::span<std::byte> data) const;
+  void fill_bytes(const detail::Bytes& to, std::span<const std::byte> element) const;
+  void copy_bytes(const detail::Bytes& from, const detail::Bytes& to) const;
   void launch_packed(const detail::KernelDefinition& kernel, const Launch& launch,
                      const detail::Arguments& arguments) const;
   Listing inspect_packed(const detail::KernelDefinition& kernel, const Launch& launch,
                          const detail::Arguments& arguments) const;
 
-  std::shared_ptr<detail::ClientState> state_;
+  std::shared_ptr<detail::Stream> stream_;
 };
 
 /// Selects a device and opens it, moving on to the request's next candidate if one fails to open.
 Client open(const Request& request = "auto");
 
-/// The device's shared client, opened on first use.
+/// The device's shared client: opened on first use, and again after `device_lost` where the driver allows.
 Client client(Device device);
 
-/// Waits for all the work of the device's shared client.
+/// Waits for every stream of the device's shared client.
 void synchronize(Device device);
 
 /// A new client that runs kernels one thread at a time, unoptimised and with the C library's maths. It is slow, and

@@ -6,15 +6,16 @@
 
 namespace anydev {
 
-/// What a client's device offers to kernels.
+/// What a client's device offers to kernels. One that needs more is refused as `missing_feature` before it runs.
 struct Properties {
   std::string name;
-  /// What code is generated for, such as "x86-64-v3".
+  /// What code is generated for, such as "x86-64-v3" or "sm_90".
   std::string target;
   std::uint32_t max_block_size = 0;
   std::uint32_t max_shared_bytes = 0;
   /// The most blocks along each axis of a grid.
   std::array<std::uint32_t, 3> max_blocks{};
+  std::uint64_t max_buffer_bytes = 0;
   /// Whether `lang::fma` rounds once.
   bool fused_multiply_add = false;
 };
@@ -24,8 +25,25 @@ struct Listing {
   std::string traced_ir;
   /// Empty on the interpreter, like `code`.
   std::string optimized_ir;
-  /// Assembly for the device.
+  /// Assembly or source for the device.
   std::string code;
+};
+
+/// A device's memory pool, in bytes as the pool rounds them.
+struct MemoryStats {
+  std::uint64_t in_use = 0;
+  std::uint64_t peak_in_use = 0;
+  /// Freed, and kept for reuse.
+  std::uint64_t cached = 0;
+  /// The allocations that were served from the cache, and those that went to the driver.
+  std::uint64_t hits = 0;
+  std::uint64_t misses = 0;
+};
+
+/// One launch, by the device's clock.
+struct KernelTime {
+  std::string name;
+  double seconds = 0;
 };
 
 }  // namespace anydev

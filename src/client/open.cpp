@@ -10,53 +10,75 @@
 #include "client/state.hpp"
 #include "runtime/check/backend.hpp"
 #include "runtime/cpu/backend.hpp"
+#include "runtime/cuda/backend.hpp"
 #include "selection/select.hpp"
 
 namespace anydev {
 namespace {
 
 std::unique_ptr<runtime::Backend> open_backend(Device device, const DeviceInfo& info) {
-  if (device.is_cpu()) return runtime::cpu::open(info.name, runtime::cpu::default_machine(), *info.threads);
+  if (device.is_cpu())
+    return runtime::cpu::open(info.name, runtime::cpu::default_machine(), *info.threads,
+                              info.memory.total.value_or(PTRDIFF_MAX));
+#if ANYDEV_CUDA
+  if (device.is_cuda()) return runtime::cuda::open(device, info);
+#endif
   throw Error(Reason::not_linked, fmt::format("this build cannot run kernels on {}", to_string(device.runtime())),
               "ask for the device \"cpu\"");
 }
 
-struct Registry {
-  std::mutex mutex;
-  std::map<Device, Client> clients;
-};
+/// The shared client of each open device.
+class Registry {
+ public:
+  static Registry& instance() {
+    // Never destroyed: buffers in static storage may outlive it, and drivers may be gone by then.
+    static Registry& registry = *new Registry;
+    return registry;
+  }
 
-Registry& registry() {
-  // Never destroyed: buffers in static storage may outlive it, and drivers may be gone by then.
-  static Registry& instance = *new Registry;
-  return instance;
-}
+  std::optional<Client> find(Device device) {
+    const std::scoped_lock lock(mutex_);
+    return find_working(device);
+  }
+
+  Client open(const Placement& placement) {
+    const std::scoped_lock lock(mutex_);
+    const Device device = placement.device;
+    if (const std::optional<Client> found = find_working(device)) return *found;
+    return clients_.insert_or_assign(device, detail::make_client(device, open_backend(device, placement.info)))
+        .first->second;
+  }
+
+ private:
+  std::optional<Client> find_working(Device device) {
+    const auto found = clients_.find(device);
+    if (found == clients_.end()) return std::nullopt;
+    const detail::DeviceState& state = *found->second.stream().device;
+    state.require_usable();
+    return state.backend->is_lost() ? std::nullopt : std::optional(found->second);
+  }
+
+  std::mutex mutex_;
+  std::map<Device, Client> clients_;
+};
 
 }  // namespace
 
 Client open(const Request& request) {
   std::optional<Client> opened;
-  selection::select_and_open(request, [&](const Placement& placement) {
-    auto& [mutex, clients] = registry();
-    const std::scoped_lock lock(mutex);
-    const Device device = placement.device;
-    if (!clients.contains(device))
-      clients.emplace(device, detail::make_client(device, open_backend(device, placement.info)));
-    opened = clients.at(device);
-  });
+  selection::select_and_open(request,
+                             [&](const Placement& placement) { opened = Registry::instance().open(placement); });
   return *opened;
 }
 
 Client client(Device device) {
-  {
-    auto& [mutex, clients] = registry();
-    const std::scoped_lock lock(mutex);
-    if (const auto found = clients.find(device); found != clients.end()) return found->second;
-  }
-  return open(device.to_string());
+  const std::optional<Client> found = Registry::instance().find(device);
+  return found ? *found : open(device.to_string());
 }
 
-void synchronize(Device device) { client(device).wait(); }
+void synchronize(Device device) {
+  for (const auto& queue : client(device).stream().device->queues(detail::several_streams)) queue->wait();
+}
 
 Client interpreter() { return detail::make_client(Device::cpu(), runtime::check::open()); }
 

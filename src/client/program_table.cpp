@@ -7,6 +7,7 @@
 
 #include <anydev/error.hpp>
 
+#include "codegen/build_id.hpp"
 #include "lang/tracer.hpp"
 
 namespace anydev::detail {
@@ -46,10 +47,19 @@ const runtime::Program& ProgramTable::find(const Specialization& wanted) {
   Entry& entry = entry_for(wanted);
   if (!entry.ready) {
     const std::scoped_lock lock(entry.compiling);
-    if (!entry.ready) entry.program = backend_.compile(trace(wanted));
+    if (!entry.ready) entry.program = compile(trace(wanted));
     entry.ready = true;
   }
   return *entry.program;
+}
+
+std::unique_ptr<runtime::Program> ProgramTable::compile(const ir::Kernel& kernel) {
+  const std::string key = KernelCache::key(kernel, backend_.properties().target, codegen::build_id);
+  if (const std::optional<std::string> cached = cache_.find(key)) return backend_.load(kernel, *cached);
+  const std::string generated = backend_.generate(kernel);
+  std::unique_ptr<runtime::Program> program = backend_.load(kernel, generated);
+  if (!generated.empty()) cache_.store(key, generated);
+  return program;
 }
 
 ir::Kernel ProgramTable::trace(const Specialization& wanted) const {

@@ -11,6 +11,7 @@
 #include <anydev/kernel.hpp>
 
 #include "client/grid.hpp"
+#include "client/kernel_cache.hpp"
 #include "runtime/backend.hpp"
 
 namespace anydev::detail {
@@ -44,10 +45,12 @@ class ProgramTable {
     std::atomic<bool> ready;
   };
 
+  std::unique_ptr<runtime::Program> compile(const ir::Kernel& kernel);
   Entry* look_up(std::size_t hash, const Specialization& wanted);
   Entry& entry_for(const Specialization& wanted);
 
   runtime::Backend& backend_;
+  KernelCache cache_{KernelCache::default_folder()};
   std::shared_mutex mutex_;
   std::unordered_multimap<std::size_t, std::unique_ptr<Entry>> entries_;
 };

@@ -1,41 +1,100 @@
 #pragma once
 
+// What is behind the public handles. Streams, buffers and events each keep their device open.
+
+#include <atomic>
+#include <map>
 #include <memory>
+#include <mutex>
 
 #include <anydev/client.hpp>
 
+#include "client/memory_pool.hpp"
 #include "client/program_table.hpp"
 #include "runtime/backend.hpp"
 
 namespace anydev::detail {
 
-/// What the copies of a `Client` share.
-class ClientState {
+/// An open device: what its streams share.
+class DeviceState {
  public:
-  ClientState(Device opened, std::unique_ptr<runtime::Backend> runtime)
-      : device(opened), backend(std::move(runtime)), programs(*backend) {}
+  DeviceState(Device opened, std::unique_ptr<runtime::Backend> runtime);
+
+  /// Throws `forked_after_init` in a child process, unless the device is the CPU.
+  void require_usable() const;
+  bool is_usable() const;
+
+  StreamId add_queue(std::shared_ptr<runtime::Queue> queue);
+  void remove_queue(StreamId stream);
+  /// The queue of that stream if it still exists, or with `several_streams`, all of them.
+  std::vector<std::shared_ptr<runtime::Queue>> queues(StreamId stream);
 
   const Device device;
   const std::unique_ptr<runtime::Backend> backend;
   ProgramTable programs;
+  MemoryPool pool;
+
+ private:
+  std::uint32_t fork_generation_;
+  std::mutex mutex_;
+  std::map<StreamId, std::shared_ptr<runtime::Queue>> queues_;
+  StreamId last_stream_ = several_streams;
 };
 
-/// The memory behind a `Buffer` that is not empty. It keeps its client open.
-class Allocation {
+class Stream {
  public:
-  Allocation(std::shared_ptr<ClientState> client, std::size_t size, const void* initial)
-      : owner(std::move(client)), bytes(size), memory(owner->backend->allocate(size, initial)) {}
+  explicit Stream(std::shared_ptr<DeviceState> state);
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  /// Waits for its work, so that memory which it used needs no more ordering.
+  ~Stream();
+
+  runtime::Queue& queue() const {
+    device->require_usable();
+    return *queue_;
+  }
+
+  /// Where a buffer starts, for work on this stream. Throws if it is another client's.
+  runtime::Address use(const Bytes& bytes) const;
+
+  const std::shared_ptr<DeviceState> device;
+
+ private:
+  std::shared_ptr<runtime::Queue> queue_;
+
+ public:
+  const StreamId id;
+};
+
+/// The memory behind buffers: a block of the pool, or someone else's.
+class Allocation : public std::enable_shared_from_this<Allocation> {
+ public:
+  Allocation(std::shared_ptr<DeviceState> state, std::size_t bytes, StreamId stream);
+  Allocation(std::shared_ptr<DeviceState> state, NativeMemory foreign, std::shared_ptr<void> owner, StreamId stream);
   Allocation(const Allocation&) = delete;
   Allocation& operator=(const Allocation&) = delete;
-  ~Allocation() { owner->backend->release(memory, bytes); }
+  ~Allocation();
 
-  const std::shared_ptr<ClientState> owner;
-  const std::size_t bytes;
-  const runtime::MemoryHandle memory;  // NOLINT(misc-misplaced-const): the handle is what is constant.
+  runtime::Address at(std::size_t offset) const { return {block.memory, foreign_offset_ + offset}; }
+  void note_use(StreamId stream) {
+    if (user_.load(std::memory_order_relaxed) != stream) user_.store(several_streams, std::memory_order_relaxed);
+  }
+
+  const std::shared_ptr<DeviceState> device;
+  /// As it was taken. Foreign memory has no size here.
+  const Block block;
+
+ private:
+  std::atomic<StreamId> user_;
+  std::uint64_t foreign_offset_ = 0;
+  std::shared_ptr<void> foreign_owner_;
 };
 
-inline Client make_client(Device device, std::unique_ptr<runtime::Backend> backend) {
-  return Client(std::make_shared<ClientState>(device, std::move(backend)));
-}
+struct EventState {
+  std::shared_ptr<DeviceState> device;
+  std::unique_ptr<runtime::Marker> marker;
+};
+
+Client make_client(Device device, std::unique_ptr<runtime::Backend> backend);
 
 }  // namespace anydev::detail

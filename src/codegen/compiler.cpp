@@ -6,6 +6,9 @@
 
 #include "base/library.hpp"
 #include "base/log.hpp"
+#include "codegen/build_id.hpp"
+#include "ir/passes.hpp"
+#include "ir/print.hpp"
 
 namespace anydev::codegen {
 namespace {
@@ -20,19 +23,26 @@ PluginEntry* load_plugin() {
 }  // namespace
 
 std::string_view to_string(Machine machine) {
-  constexpr auto names = std::to_array<std::string_view>({"x86-64", "x86-64-v3", "x86-64-v4", "aarch64"});
+  constexpr auto names = std::to_array<std::string_view>({"x86-64", "x86-64-v3", "x86-64-v4", "aarch64", "ptx"});
   return names.at(static_cast<std::size_t>(machine));
 }
 
 Code compile(const ir::Kernel& kernel, Target target, Output output) {
   static PluginEntry* const entry = load_plugin();
   base::log(fmt::format("compiling kernel {:?} for blocks of {}", kernel.name, fmt::join(kernel.block, " x ")));
+  const ir::Kernel ssa = ir::optimize(kernel);
   Code code;
   std::string error;
-  const Job job{ANYDEV_VERSION, &kernel, target, output, &code, &error};
+  const Job job{build_id, &ssa, target, output, &code, &error};
   if (entry(&job)) return code;
   throw Error(Reason::invalid_kernel, fmt::format("kernel {:?} cannot be compiled: {}", kernel.name, error),
               "this is a fault in anydev or its installation; please report it with the kernel");
+}
+
+Listing list(const ir::Kernel& kernel, Target target) {
+  return {.traced_ir = {},
+          .optimized_ir = ir::to_string(ir::optimize(kernel)),
+          .code = compile(kernel, target, Output::assembly).bytes};
 }
 
 }  // namespace anydev::codegen

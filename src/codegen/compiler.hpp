@@ -6,21 +6,29 @@
 #include <string>
 #include <string_view>
 
+#include <anydev/properties.hpp>
+
 #include "ir/kernel.hpp"
 
 namespace anydev::codegen {
 
-enum class Machine : std::uint8_t { x86_64, x86_64_v3, x86_64_v4, neon };
+enum class Machine : std::uint8_t { x86_64, x86_64_v3, x86_64_v4, neon, ptx };
 
 /// As compilers name it.
 std::string_view to_string(Machine machine);
 
 struct Target {
   Machine machine;
+  /// For PTX, the compute capability, as in sm_90.
+  std::uint32_t capability = 0;
 
   bool fuses_multiply_add() const { return machine != Machine::x86_64; }
 };
 
+/// The name of the generated function. The user's name for a kernel never enters its code.
+inline constexpr const char* entry_name = "kernel";
+
+/// PTX is always assembly.
 enum class Output : std::uint8_t { image, assembly };
 
 /// An image is machine code and its constants, which runs at any page-aligned address and calls nothing outside itself.
@@ -34,12 +42,15 @@ struct Code {
   std::uint64_t block_cost = 0;
 };
 
-/// `kernel` is in SSA form. Throws `invalid_kernel`, or `not_linked` if the plug-in cannot be loaded.
+/// Optimises and compiles a traced kernel. Throws `invalid_kernel`, or `not_linked` if the plug-in cannot be loaded.
 Code compile(const ir::Kernel& kernel, Target target, Output output);
+/// The optimised IR and the assembly.
+Listing list(const ir::Kernel& kernel, Target target);
 
-/// The plug-in's one exported function. It is built with the library, and refuses another version's job.
+/// The plug-in's one exported function. It is built with the library, and refuses another build's job.
 struct Job {
-  const char* version;
+  const char* build_id;
+  /// In SSA form.
   const ir::Kernel* kernel;
   Target target;
   Output output;

@@ -1,37 +1,39 @@
 #pragma once
 
-// What a runtime implements. All that can be shared (tracing, argument checks, the table of compiled kernels) is above
-// it, in the client. Calls come from any thread, take effect in order, and report failure by throwing `Error`.
+// What a runtime implements. All that can be shared (tracing, argument checks, the memory pool, the kernel cache,
+// graphs, profiling) is above it, in the client. Calls come from any thread, and report failure by throwing `Error`.
+// A back end outlives its queues, programs, markers and memory.
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 
+#include <anydev/native.hpp>
 #include <anydev/properties.hpp>
 
 #include "ir/kernel.hpp"
 
 namespace anydev::runtime {
 
-/// A runtime's own name for a piece of device memory.
+/// A runtime's own name for a whole piece of device memory: what `NativeMemory::handle` documents.
 using MemoryHandle = void*;
 
-/// A buffer argument. An empty one has no memory.
-struct Binding {
+struct Address {
   MemoryHandle memory;
+  /// In bytes, with no promise of alignment beyond an element's.
+  std::uint64_t offset;
+};
+
+/// A buffer argument. An empty one has no memory. Two may overlap.
+struct Binding {
+  Address start;
   std::uint64_t count;
 };
 
-struct Dispatch {
-  /// Each at least 1, and within the device's `max_blocks`.
-  std::array<std::uint32_t, 3> blocks;
-  std::span<const Binding> buffers;
-  std::span<const std::byte> scalars;
-};
-
-/// A kernel made ready for one back end. It lives as long as that does.
+/// A kernel made ready for one back end.
 class Program {
  public:
   explicit Program(ir::Signature signature) : signature_(std::move(signature)) {}
@@ -43,6 +45,55 @@ class Program {
   ir::Signature signature_;
 };
 
+struct Dispatch {
+  const Program* program;
+  /// Each at least 1, and within the device's `max_blocks`.
+  std::array<std::uint32_t, 3> blocks;
+  std::span<const Binding> buffers;
+  std::span<const std::byte> scalars;
+};
+
+/// A point in a queue's work.
+class Marker {
+ public:
+  virtual ~Marker() = default;
+  virtual bool reached() = 0;
+  virtual void wait() = 0;
+  /// By the device's clock. Both were made with `timed`, and have been reached.
+  virtual double seconds_since(Marker& earlier) = 0;
+};
+
+/// Dispatches that a queue has made ready to run again.
+class Recording {
+ public:
+  virtual ~Recording() = default;
+  virtual void replay() = 0;
+};
+
+/// Work that takes effect in the order given. Sizes are not 0, and no span need outlive its call.
+class Queue {
+ public:
+  virtual ~Queue() = default;
+
+  virtual void write(Address to, std::span<const std::byte> data) = 0;
+  /// Returns when the data has arrived.
+  virtual void read(Address from, std::span<std::byte> data) = 0;
+  virtual void clear(Address to, std::size_t bytes) = 0;
+  /// The two do not overlap, but may be in one piece of memory.
+  virtual void copy(Address from, Address to, std::size_t bytes) = 0;
+  virtual void launch(const Dispatch& dispatch) = 0;
+  /// Null if launching them one by one is as good. The result does not outlive the queue.
+  virtual std::unique_ptr<Recording> record(std::span<const Dispatch> /*dispatches*/) { return nullptr; }
+
+  virtual std::unique_ptr<Marker> mark(bool timed) = 0;
+  /// Later work starts after a marker of this back end is reached.
+  virtual void wait_for(Marker& marker) = 0;
+  /// Returns when all work is done. Throws the first fault since the last call.
+  virtual void wait() = 0;
+
+  virtual NativeStream native() = 0;
+};
+
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -50,24 +101,29 @@ class Backend {
   virtual const Properties& properties() const = 0;
   /// Whether it runs `math` instructions. If not, kernels are traced with anydev's own code for them.
   virtual bool has_library_math() const { return false; }
+  /// Whether it has thrown `device_lost`, after which every call does.
+  virtual bool is_lost() const { return false; }
 
-  /// `bytes` is not 0. The memory is a copy of `initial`, or zeros if that is null.
-  virtual MemoryHandle allocate(std::size_t bytes, const void* initial) = 0;
-  /// Work given before may still be using the memory.
+  struct Allocated {
+    /// Null if the device has no room.
+    MemoryHandle memory;
+    bool zeroed;
+  };
+  /// `bytes` is from 1 to the device's `max_buffer_bytes`.
+  virtual Allocated allocate(std::size_t bytes) = 0;
+  /// Queued work may still be using the memory.
   virtual void release(MemoryHandle memory, std::size_t bytes) noexcept = 0;
-  /// When these return, the host's memory is no longer in use.
-  virtual void write(MemoryHandle memory, std::span<const std::byte> data) = 0;
-  virtual void read(MemoryHandle memory, std::span<std::byte> data) = 0;
+  /// Throws `invalid_argument` unless kernels can use this much of someone else's memory, in elements of this size.
+  virtual void check_foreign(Address start, std::size_t bytes, std::size_t element_size) = 0;
 
-  /// The kernel is in traced form, verified, and within `properties()`.
-  virtual std::unique_ptr<Program> compile(const ir::Kernel& kernel) = 0;
-  /// Fills in the stages after tracing.
-  virtual void list(const ir::Kernel& kernel, Listing& listing) = 0;
+  virtual std::unique_ptr<Queue> new_queue() = 0;
 
-  /// The dispatch's spans need not outlive the call.
-  virtual void launch(const Program& program, const Dispatch& dispatch) = 0;
-  /// Returns when all work is done. Throws the first fault since the last call.
-  virtual void wait() = 0;
+  /// The slow half of compiling, whose result the kernel cache keeps for the same IR and `Properties::target`. Empty if
+  /// there is nothing worth keeping. The kernel is in traced form, verified, and within `properties()`.
+  virtual std::string generate(const ir::Kernel& kernel) = 0;
+  virtual std::unique_ptr<Program> load(const ir::Kernel& kernel, const std::string& generated) = 0;
+  /// The stages after tracing.
+  virtual Listing list(const ir::Kernel& kernel) = 0;
 };
 
 }  // namespace anydev::runtime

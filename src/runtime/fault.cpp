@@ -23,6 +23,11 @@ Error out_of_range(const ir::Signature& kernel, std::uint32_t site, std::uint64_
           "guard the access, as in k::exit_if(i >= x.size()); a grid is rounded up to whole blocks"};
 }
 
+Error out_of_range(const ir::Signature& kernel) {
+  return {Reason::kernel_fault, fmt::format("kernel {:?} made an access out of range", kernel.name),
+          "run it on the device \"cpu\" to see the line and the index"};
+}
+
 std::uint64_t length_of(const ir::Signature& kernel, std::uint32_t memory, const Dispatch& dispatch) {
   return memory < dispatch.buffers.size() ? dispatch.buffers[memory].count : kernel.memories[memory].count;
 }

@@ -15,6 +15,9 @@ namespace anydev::runtime {
 /// The `kernel_fault` for an access at `site`. `index` is the subscript widened to 64 bits, and `length` the array's.
 Error out_of_range(const ir::Signature& kernel, std::uint32_t site, std::uint64_t index, std::uint64_t length);
 
+/// The same, from a device that records only that it happened.
+Error out_of_range(const ir::Signature& kernel);
+
 /// The elements in one of a kernel's memories during a dispatch.
 std::uint64_t length_of(const ir::Signature& kernel, std::uint32_t memory, const Dispatch& dispatch);
 

@@ -1,6 +1,7 @@
 # One program, so that each device is opened once and the tally covers the whole suite.
 add_executable(conformance_test
   subjects.cpp
+  client_test.cpp
   programs_test.cpp
   random_test.cpp
   random/arrays.cpp

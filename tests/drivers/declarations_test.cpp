@@ -6,7 +6,7 @@
 
 #include <anydev/error.hpp>
 
-#include "drivers/cuda.hpp"
+#include "drivers/cuda_compute.hpp"
 #include "drivers/hip.hpp"
 #include "drivers/nvml.hpp"
 #include "drivers/vendor_files.hpp"
@@ -57,7 +57,8 @@ constexpr bool same_abi(OurResult (* /*ours*/)(Ours...), TheirResult (* /*theirs
 
 // A name that the header renames would find an older ABI than the one compared. These ask for the older on purpose.
 [[maybe_unused]] bool is_current(std::string_view written, std::string_view renamed) {
-  return written == renamed || written == "cuDeviceGetUuid" || written == "hipGetDeviceProperties";
+  return written == renamed || written == "cuDeviceGetUuid" || written == "cuEventElapsedTime" ||
+         written == "hipGetDeviceProperties";
 }
 
 }  // namespace
@@ -82,6 +83,8 @@ TEST(Declarations, CudasAreThoseOfItsHeader) {
 #if __has_include(<cuda.h>)
   ANYDEV_CUDA_SYMBOLS(CHECK_SYMBOL)
   ANYDEV_CUDA_CONSTANTS(CHECK_CONSTANT)
+  ANYDEV_CUDA_COMPUTE_SYMBOLS(CHECK_SYMBOL)
+  ANYDEV_CUDA_COMPUTE_CONSTANTS(CHECK_CONSTANT)
 #else
   SKIP_FOR_LACK_OF("cuda.h, from the CUDA toolkit");
 #endif

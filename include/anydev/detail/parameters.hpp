@@ -30,10 +30,8 @@ struct Cursor {
   }
 };
 
-inline constexpr std::uint32_t most_buffers = 64;
-
 struct BufferArgument {
-  const Allocation* allocation;
+  Bytes bytes;
   std::uint64_t count;
 };
 
@@ -132,7 +130,7 @@ struct Parameter<lang::BufferView<T, Readable, Writable>> {
   static void pass(Cursor& cursor, const Arguments& arguments, const Argument& buffer) {
     constexpr bool fits = std::is_same_v<Argument, Buffer<T>>;
     static_assert(fits, "this kernel parameter needs an anydev::Buffer of its own element type");
-    if constexpr (fits) arguments.buffers[advance(cursor)] = {buffer.allocation(), buffer.size()};
+    if constexpr (fits) arguments.buffers[advance(cursor)] = {buffer.bytes(), buffer.size()};
   }
 };
 
@@ -157,7 +155,7 @@ class PackedArguments {
     (Parameter<P>::advance(cursor), ...);
     return cursor;
   }();
-  static_assert(total.scalar_bytes <= 2048 && total.buffers <= most_buffers,
+  static_assert(total.scalar_bytes <= ir::most_scalar_bytes && total.buffers <= ir::most_buffers,
                 "a kernel takes at most 64 buffers and 2 KiB of other arguments");
 
   alignas(8) std::array<std::byte, total.scalar_bytes> scalars_{};

@@ -360,11 +360,11 @@ class BlockWriter final : public GroupWriter {
 
 }  // namespace
 
-Code write_cpu_kernel(const ir::Kernel& kernel, Target target, llvm::Module& module, const char* name) {
+Code write_cpu_kernel(const ir::Kernel& kernel, Target target, llvm::Module& module) {
   llvm::IRBuilder<> types(module.getContext());
   auto* type = llvm::FunctionType::get(
       types.getVoidTy(), {types.getPtrTy(), types.getPtrTy(), types.getInt64Ty(), types.getInt64Ty()}, false);
-  llvm::Function* function = llvm::Function::Create(type, llvm::Function::ExternalLinkage, name, module);
+  llvm::Function* function = llvm::Function::Create(type, llvm::Function::ExternalLinkage, entry_name, module);
   function->addParamAttr(1, llvm::Attribute::NoAlias);
   function->addFnAttr(llvm::Attribute::NoUnwind);
   function->addFnAttr("no-builtins");

@@ -6,6 +6,7 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/TargetSelect.h>
+#include <llvm/Transforms/InstCombine/InstCombine.h>
 #include <llvm/Transforms/Scalar.h>
 #include <llvm/Transforms/Utils.h>
 
@@ -17,9 +18,14 @@ namespace {
 
 struct MachineName {
   const char* triple;
-  const char* cpu;
+  std::string cpu;
   const char* features;
 };
+
+/// The least that names the target and has the warp instructions, so that any driver for such a card accepts it.
+const char* ptx_version(std::uint32_t capability) {
+  return capability >= 90 ? "+ptx78" : capability >= 80 ? "+ptx70" : "+ptx63";
+}
 
 MachineName name_of(Target target) {
   constexpr const char* x86 = "x86_64-unknown-linux-gnu";
@@ -27,6 +33,8 @@ MachineName name_of(Target target) {
     case Machine::x86_64: return {x86, "x86-64", ""};
     case Machine::x86_64_v3: return {x86, "x86-64-v3", "+fast-gather"};
     case Machine::x86_64_v4: return {x86, "x86-64-v4", ""};
+    case Machine::ptx:
+      return {"nvptx64-nvidia-cuda", "sm_" + std::to_string(target.capability), ptx_version(target.capability)};
     default: return {"aarch64-unknown-linux-gnu", "generic", "+neon"};
   }
 }
@@ -68,6 +76,7 @@ std::string generate(llvm::TargetMachine& machine, llvm::Module& module, Output 
   passes.add(llvm::createCFGSimplificationPass());
   passes.add(llvm::createEarlyCSEPass());
   passes.add(llvm::createDeadCodeEliminationPass());
+  if (machine.getTargetTriple().isNVPTX()) passes.add(llvm::createInstructionCombiningPass());
   passes.add(llvm::createLICMPass());
 
   llvm::SmallString<0> bytes;

@@ -1,27 +1,29 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "codegen/build_id.hpp"
 #include "codegen/compiler.hpp"
 #include "codegen/llvm/cpu_block.hpp"
 #include "codegen/llvm/image.hpp"
 #include "codegen/llvm/machine.hpp"
+#include "codegen/llvm/ptx.hpp"
 
 namespace anydev::codegen {
 namespace {
 
-/// The user's name for a kernel never enters generated code.
-constexpr const char* entry_name = "kernel";
-
 Code run(const Job& job) {
-  if (std::strcmp(job.version, ANYDEV_VERSION) != 0)
-    throw std::runtime_error("the compiler plug-in is of version " ANYDEV_VERSION);
+  if (std::strcmp(job.build_id, build_id) != 0) throw std::runtime_error("the compiler plug-in is of another build");
   const std::unique_ptr<llvm::TargetMachine> machine = make_machine(job.target);
   llvm::LLVMContext context;
   llvm::Module module("anydev", context);
   module.setTargetTriple(machine->getTargetTriple().str());
   module.setDataLayout(machine->createDataLayout());
 
-  Code code = write_cpu_kernel(*job.kernel, job.target, module, entry_name);
+  if (job.target.machine == Machine::ptx) {
+    write_ptx_kernel(*job.kernel, job.target, module);
+    return {generate(*machine, module, Output::assembly)};
+  }
+  Code code = write_cpu_kernel(*job.kernel, job.target, module);
   code.bytes = generate(*machine, module, job.output);
   if (job.output == Output::image) link_image(code, entry_name);
   return code;

@@ -15,18 +15,23 @@ struct InterpretedProgram : Program {
 
 class CheckBackend final : public HostBackend {
  public:
-  CheckBackend() : HostBackend("interpreter", "interpreter", true) {}
+  CheckBackend()
+      : HostBackend({.name = "interpreter",
+                     .target = "interpreter",
+                     .max_buffer_bytes = PTRDIFF_MAX,
+                     .fused_multiply_add = true}) {}
 
   bool has_library_math() const override { return true; }
-  std::unique_ptr<Program> compile(const ir::Kernel& kernel) override {
+  std::string generate(const ir::Kernel&) override { return {}; }
+  std::unique_ptr<Program> load(const ir::Kernel& kernel, const std::string&) override {
     return std::make_unique<InterpretedProgram>(kernel);
   }
-  void list(const ir::Kernel&, Listing&) override {}
+  Listing list(const ir::Kernel&) override { return {}; }
 
-  void launch(const Program& program, const Dispatch& dispatch) override {
+  std::optional<Error> run(const Dispatch& dispatch) override {
     // The interpreter's atomics are plain updates, so launches from two threads must not overlap.
     const std::scoped_lock lock(mutex_);
-    if (const auto fault = interpret(static_cast<const InterpretedProgram&>(program).kernel, dispatch)) record(*fault);
+    return interpret(static_cast<const InterpretedProgram*>(dispatch.program)->kernel, dispatch);
   }
 
  private:

@@ -9,6 +9,7 @@
 #include "ir/print.hpp"
 #include "runtime/check/warp.hpp"
 #include "runtime/fault.hpp"
+#include "runtime/host_backend.hpp"
 
 namespace anydev::runtime::check {
 namespace {
@@ -192,7 +193,7 @@ class Interpreter {
       return 0;
     }
     std::byte* base = memory.space == ir::Space::buffer
-                          ? static_cast<std::byte*>(dispatch_.buffers[it.memory].memory)
+                          ? host_pointer(dispatch_.buffers[it.memory].start)
                           : (memory.space == ir::Space::shared ? shared_ : thread.locals).data() + offsets_[it.memory];
     std::byte* element = base + index * memory.element_size + it.immediate;
     const ir::Type type = it.op == Op::store ? kernel_[it.operands[1]].type : it.type;

@@ -11,8 +11,6 @@
 #include "base/pages.hpp"
 #include "base/text.hpp"
 #include "codegen/cpu_abi.hpp"
-#include "ir/passes.hpp"
-#include "ir/print.hpp"
 #include "runtime/cpu/thread_pool.hpp"
 #include "runtime/host_backend.hpp"
 
@@ -24,10 +22,21 @@ using codegen::Machine;
 
 /// In the units of `Code::block_cost`: about a microsecond, below which work is not worth handing to another core.
 constexpr std::uint64_t least_shared_cost = 8192;
-constexpr std::size_t copy_chunk = 256 << 10;
+constexpr std::size_t least_shared_bytes = 256 << 10;
 
-static_assert(sizeof(Binding) == sizeof(codegen::CpuBuffer) &&
-              offsetof(Binding, count) == offsetof(codegen::CpuBuffer, count));
+/// The numbers of a `Code`, as they are kept before its image.
+using CodeHeader = std::array<std::uint64_t, 3>;
+
+std::string flatten(const codegen::Code& code) {
+  const CodeHeader header{code.entry, code.scratch_bytes, code.block_cost};
+  return std::string(reinterpret_cast<const char*>(header.data()), sizeof(header)) + code.bytes;
+}
+
+codegen::Code unflatten(const std::string& bytes) {
+  CodeHeader header{};
+  bytes.copy(reinterpret_cast<char*>(header.data()), sizeof(header));
+  return {bytes.substr(sizeof(header)), header[0], header[1], header[2]};
+}
 
 class CpuProgram final : public Program {
  public:
@@ -72,33 +81,29 @@ CpuScratchHeader* scratch_of_thread(std::uint64_t bytes) noexcept {
 
 class CpuBackend final : public HostBackend {
  public:
-  CpuBackend(std::string name, codegen::Target target, std::uint32_t threads)
-      : HostBackend(std::move(name), std::string(to_string(target.machine)), target.fuses_multiply_add()),
-        target_(target),
-        pool_(threads) {}
+  CpuBackend(Properties properties, codegen::Target target, std::uint32_t threads)
+      : HostBackend(std::move(properties)), target_(target), pool_(threads) {}
 
-  void write(MemoryHandle memory, std::span<const std::byte> data) override {
-    copy(static_cast<std::byte*>(memory), data.data(), data.size());
-  }
-  void read(MemoryHandle memory, std::span<std::byte> data) override {
-    copy(data.data(), static_cast<const std::byte*>(memory), data.size());
+  void in_pieces(std::size_t bytes, const std::function<void(std::size_t, std::size_t)>& work) override {
+    pool_.run(bytes, least_shared_bytes, work);
   }
 
-  std::unique_ptr<Program> compile(const ir::Kernel& kernel) override {
-    return std::make_unique<CpuProgram>(kernel,
-                                        codegen::compile(ir::optimize(kernel), target_, codegen::Output::image));
+  std::string generate(const ir::Kernel& kernel) override {
+    return flatten(codegen::compile(kernel, target_, codegen::Output::image));
   }
 
-  void list(const ir::Kernel& kernel, Listing& listing) override {
-    const ir::Kernel optimized = ir::optimize(kernel);
-    listing.optimized_ir = ir::to_string(optimized);
-    listing.code = codegen::compile(optimized, target_, codegen::Output::assembly).bytes;
+  std::unique_ptr<Program> load(const ir::Kernel& kernel, const std::string& generated) override {
+    return std::make_unique<CpuProgram>(kernel, unflatten(generated));
   }
 
-  void launch(const Program& compiled, const Dispatch& dispatch) override {
-    const auto& program = static_cast<const CpuProgram&>(compiled);
-    const codegen::CpuLaunch launch{reinterpret_cast<const codegen::CpuBuffer*>(dispatch.buffers.data()),
-                                    dispatch.scalars.data(), dispatch.blocks};
+  Listing list(const ir::Kernel& kernel) override { return codegen::list(kernel, target_); }
+
+  std::optional<Error> run(const Dispatch& dispatch) override {
+    const auto& program = static_cast<const CpuProgram&>(*dispatch.program);
+    std::array<codegen::CpuBuffer, ir::most_buffers> buffers;
+    for (std::size_t i = 0; i < dispatch.buffers.size(); ++i)
+      buffers[i] = {host_pointer(dispatch.buffers[i].start), dispatch.buffers[i].count};
+    const codegen::CpuLaunch launch{buffers.data(), dispatch.scalars.data(), dispatch.blocks};
     std::atomic<bool> starved{false};
     // The fault of the earliest blocks, so that the report does not depend on timing.
     std::mutex fault_mutex;
@@ -120,17 +125,12 @@ class CpuBackend final : public HostBackend {
     if (starved)
       throw Error(Reason::out_of_memory, fmt::format("kernel {:?} needs {} bytes for each thread of the host",
                                                      kernel.name, program.scratch_bytes));
-    if (fault.fault_site_plus_one == 0) return;
+    if (fault.fault_site_plus_one == 0) return std::nullopt;
     const auto site = static_cast<std::uint32_t>(fault.fault_site_plus_one - 1);
-    record(out_of_range(kernel, site, fault.fault_index, length_of(kernel, kernel.sites[site].memory, dispatch)));
+    return out_of_range(kernel, site, fault.fault_index, length_of(kernel, kernel.sites[site].memory, dispatch));
   }
 
  private:
-  void copy(std::byte* to, const std::byte* from, std::size_t bytes) {
-    pool_.run(bytes, copy_chunk,
-              [&](std::uint64_t first, std::uint64_t last) { std::memcpy(to + first, from + first, last - first); });
-  }
-
   codegen::Target target_;
   ThreadPool pool_;
 };
@@ -158,8 +158,13 @@ Machine default_machine() {
               "this CPU runs " + base::join_names(machines));
 }
 
-std::unique_ptr<Backend> open(std::string name, Machine machine, std::uint32_t threads) {
-  return std::make_unique<CpuBackend>(std::move(name), codegen::Target{machine}, threads);
+std::unique_ptr<Backend> open(std::string name, Machine machine, std::uint32_t threads, std::uint64_t memory) {
+  const codegen::Target target{machine};
+  return std::make_unique<CpuBackend>(Properties{.name = std::move(name),
+                                                 .target = std::string(to_string(machine)),
+                                                 .max_buffer_bytes = memory,
+                                                 .fused_multiply_add = target.fuses_multiply_add()},
+                                      target, threads);
 }
 
 }  // namespace anydev::runtime::cpu

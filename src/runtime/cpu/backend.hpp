@@ -15,6 +15,7 @@ std::vector<codegen::Machine> host_machines();
 /// The best of those, or the one that `ANYDEV_CPU_TARGET` names.
 codegen::Machine default_machine();
 
-std::unique_ptr<Backend> open(std::string name, codegen::Machine machine, std::uint32_t threads);
+std::unique_ptr<Backend> open(std::string name, codegen::Machine machine, std::uint32_t threads,
+                              std::uint64_t memory = PTRDIFF_MAX);
 
 }  // namespace anydev::runtime::cpu

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+
+#include <anydev/client.hpp>
+
+namespace anydev {
+
+/// A sequence of launches that is given once and replayed on one stream, with little work on the host: a CUDA graph on
+/// CUDA. It keeps its buffers alive and its scalar arguments' values. One thread at a time may use it.
+class Graph {
+ public:
+  explicit Graph(const Client& stream);
+  Graph(Graph&&) noexcept;
+  Graph& operator=(Graph&&) noexcept;
+  ~Graph();
+
+  /// Checks and compiles as `Client::launch` does, and adds the launch to the end without running it.
+  template <class Signature, class... Argument>
+  void add(const Kernel<Signature>& kernel, const Launch& launch, const Argument&... arguments) {
+    typename Kernel<Signature>::Arguments packed(arguments...);
+    add_packed(kernel.definition(), launch, packed.view());
+  }
+
+  /// Queues all the launches, in order.
+  void replay();
+
+ private:
+  struct State;
+
+  State& state() const;
+  void add_packed(const detail::KernelDefinition& kernel, const Launch& launch, const detail::Arguments& arguments);
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace anydev

@@ -1,0 +1,22 @@
+#pragma once
+
+// A runtime's own handles, for sharing memory and ordering with other libraries.
+
+#include <cstdint>
+
+namespace anydev {
+
+/// A buffer starts `offset` bytes into `handle`, which is an address on the CPU, a `CUdeviceptr` on CUDA, and a
+/// `WGPUBuffer` on wgpu.
+struct NativeMemory {
+  void* handle = nullptr;
+  std::uint64_t offset = 0;
+};
+
+/// A `CUcontext` and a `CUstream` on CUDA; a `WGPUDevice` and a `WGPUQueue` on wgpu; null on the CPU.
+struct NativeStream {
+  void* context = nullptr;
+  void* queue = nullptr;
+};
+
+}  // namespace anydev

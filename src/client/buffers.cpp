@@ -1,0 +1,143 @@
+// The client's calls that make buffers and move their bytes.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <anydev/client.hpp>
+
+#include "base/text.hpp"
+#include "client/state.hpp"
+
+namespace anydev {
+namespace {
+
+using detail::Allocation;
+using detail::Bytes;
+
+/// What goes through the host at a time, in a copy between devices and in a fill.
+constexpr std::size_t relay_bytes = 16 << 20;
+constexpr std::size_t pattern_bytes = 64 << 10;
+
+void require_same_size(std::size_t from, std::size_t to) {
+  if (from != to)
+    throw Error(Reason::invalid_argument, fmt::format("{} bytes cannot be copied to {} bytes", from, to),
+                "the sizes must match; slice the larger");
+}
+
+std::size_t total_bytes(std::size_t count, std::size_t element_size, const Properties& device) {
+  if (count <= device.max_buffer_bytes / element_size) return count * element_size;
+  throw Error(Reason::out_of_memory,
+              fmt::format("{} elements of {} bytes are more than the largest buffer on {}, {}", count, element_size,
+                          device.name, base::format_bytes(device.max_buffer_bytes)));
+}
+
+runtime::Address operator+(runtime::Address address, std::size_t bytes) {
+  return {address.memory, address.offset + bytes};
+}
+
+}  // namespace
+
+NativeMemory detail::native_memory(const Bytes& bytes) {
+  if (bytes.allocation == nullptr) return {};
+  const auto [memory, offset] = bytes.allocation->at(bytes.offset);
+  return {memory, offset};
+}
+
+void detail::throw_bad_slice(std::size_t first, std::size_t count, std::size_t size) {
+  throw Error(Reason::invalid_argument,
+              fmt::format("a slice of {} elements from {} does not fit a buffer of {}", count, first, size));
+}
+
+Client::Owned Client::allocate(std::size_t count, std::size_t element_size, bool zeroed) const {
+  runtime::Queue& queue = stream_->queue();
+  const std::size_t bytes = total_bytes(count, element_size, properties());
+  if (bytes == 0) return nullptr;
+  auto allocation = std::make_shared<Allocation>(stream_->device, bytes, stream_->id);
+  if (allocation->block.user != stream_->id) {
+    for (const auto& earlier : stream_->device->queues(allocation->block.user)) {
+      if (earlier.get() != &queue) queue.wait_for(*earlier->mark(false));
+    }
+  }
+  if (zeroed && !allocation->block.zeroed) queue.clear(allocation->at(0), bytes);
+  return allocation;
+}
+
+Client::Owned Client::adopt_bytes(NativeMemory memory, std::size_t count, std::size_t element_size,
+                                  std::shared_ptr<void> owner) const {
+  stream_->device->require_usable();
+  const std::size_t bytes = total_bytes(count, element_size, properties());
+  if (bytes == 0) return nullptr;
+  if (memory.handle == nullptr) throw Error(Reason::invalid_argument, "the memory to adopt is null");
+  stream_->device->backend->check_foreign({memory.handle, memory.offset}, bytes, element_size);
+  return std::make_shared<Allocation>(stream_->device, memory, std::move(owner), stream_->id);
+}
+
+void Client::write(std::span<const std::byte> data, const Bytes& to) const {
+  require_same_size(data.size(), to.size);
+  const runtime::Address start = stream_->use(to);
+  if (!data.empty()) stream_->queue().write(start, data);
+}
+
+void Client::read(const Bytes& from, std::span<std::byte> data) const {
+  require_same_size(from.size, data.size());
+  const runtime::Address start = stream_->use(from);
+  wait();
+  if (!data.empty()) stream_->queue().read(start, data);
+}
+
+void Client::fill_bytes(const Bytes& to, std::span<const std::byte> element) const {
+  const runtime::Address start = stream_->use(to);
+  runtime::Queue& queue = stream_->queue();
+  if (to.size == 0) return;
+  if (std::ranges::count(element, std::byte{0}) == std::ssize(element)) return queue.clear(start, to.size);
+
+  // Some whole elements from the host, then doubled on the device: no kernel has to be compiled.
+  std::vector<std::byte> pattern;
+  while (pattern.size() < std::min(to.size, pattern_bytes))
+    pattern.insert(pattern.end(), element.begin(), element.end());
+  queue.write(start, pattern);
+  for (std::size_t done = pattern.size(); done < to.size; done *= 2)
+    queue.copy(start, start + done, std::min(done, to.size - done));
+}
+
+void Client::copy_bytes(const Bytes& from, const Bytes& to) const {
+  require_same_size(from.size, to.size);
+  const runtime::Address target = stream_->use(to);
+  runtime::Queue& queue = stream_->queue();
+  if (to.size == 0) return;
+
+  if (const auto& other = from.allocation->device; other != stream_->device) {
+    for (const auto& source : other->queues(detail::several_streams)) source->wait();
+    const detail::Stream reader(other);
+    std::vector<std::byte> relay(std::min(to.size, relay_bytes));
+    for (std::size_t done = 0; done < to.size; done += relay.size()) {
+      relay.resize(std::min(relay.size(), to.size - done));
+      reader.queue().read(from.allocation->at(from.offset + done), relay);
+      queue.write(target + done, relay);
+    }
+    return;
+  }
+
+  const runtime::Address source = stream_->use(from);
+  const bool overlap = source.memory == target.memory && source.offset < target.offset + to.size &&
+                       target.offset < source.offset + to.size;
+  if (!overlap) return queue.copy(source, target, to.size);
+  const Owned between = allocate(to.size, 1, false);
+  queue.copy(source, between->at(0), to.size);
+  queue.copy(between->at(0), target, to.size);
+}
+
+MemoryStats Client::memory_stats() const { return stream_->device->pool.stats(); }
+
+void Client::set_memory_cap(std::optional<std::uint64_t> bytes) const {
+  stream_->device->require_usable();
+  stream_->device->pool.set_cap(bytes);
+}
+
+void Client::trim() const {
+  stream_->device->require_usable();
+  stream_->device->pool.trim();
+}
+
+}  // namespace anydev

@@ -1,0 +1,59 @@
+#include <deque>
+
+#include <anydev/graph.hpp>
+
+#include "client/launch.hpp"
+
+namespace anydev {
+
+struct Graph::State {
+  /// What a dispatch refers to.
+  struct Held {
+    std::vector<runtime::Binding> bindings;
+    std::vector<std::byte> scalars;
+    std::vector<std::shared_ptr<detail::Allocation>> buffers;
+  };
+
+  Client client;
+  std::deque<Held> held = {};
+  std::vector<runtime::Dispatch> dispatches = {};
+  /// Made at the first replay after a change; null within it if the runtime has nothing better than launching.
+  std::optional<std::unique_ptr<runtime::Recording>> recording = {};
+};
+
+Graph::Graph(const Client& stream) : state_(std::make_unique<State>(State{stream})) {}
+Graph::Graph(Graph&&) noexcept = default;
+Graph& Graph::operator=(Graph&&) noexcept = default;
+Graph::~Graph() = default;
+
+Graph::State& Graph::state() const {
+  if (!state_) throw Error(Reason::invalid_argument, "the graph has been moved from");
+  return *state_;
+}
+
+void Graph::add_packed(const detail::KernelDefinition& kernel, const Launch& launch,
+                       const detail::Arguments& arguments) {
+  State& graph = state();
+  std::vector<runtime::Binding> bindings(arguments.buffers.size());
+  const auto dispatch = prepare(graph.client.stream(), kernel, launch, arguments, bindings);
+  if (!dispatch) return;
+  State::Held& held = graph.held.emplace_back(
+      State::Held{std::move(bindings), {arguments.scalars.begin(), arguments.scalars.end()}, {}});
+  for (const detail::BufferArgument& buffer : arguments.buffers) {
+    if (buffer.bytes.allocation != nullptr) held.buffers.push_back(buffer.bytes.allocation->shared_from_this());
+  }
+  graph.dispatches.push_back({dispatch->program, dispatch->blocks, held.bindings, held.scalars});
+  graph.recording.reset();
+}
+
+void Graph::replay() {
+  State& graph = state();
+  const detail::Stream& stream = graph.client.stream();
+  runtime::Queue& queue = stream.queue();
+  if (graph.dispatches.empty()) return;
+  if (!graph.recording) graph.recording = queue.record(graph.dispatches);
+  if (*graph.recording && !is_profiled(stream)) return (*graph.recording)->replay();
+  for (const runtime::Dispatch& dispatch : graph.dispatches) submit(stream, dispatch);
+}
+
+}  // namespace anydev

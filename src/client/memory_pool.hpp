@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "runtime/backend.hpp"
+
+namespace anydev::detail {
+
+using StreamId = std::uint64_t;
+inline constexpr StreamId several_streams = 0;
+
+/// A whole piece of device memory. Pieces are never split, since wgpu judges aliasing by the buffer.
+struct Block {
+  runtime::MemoryHandle memory;
+  std::size_t bytes;
+  /// The stream whose queued work may still use it.
+  StreamId user;
+  /// New from the device, and known to hold zeros.
+  bool zeroed = false;
+};
+
+/// Keeps freed blocks for reuse, by size class. Before it grows past twice the most that was ever in use, or past the
+/// cap, or when the device refuses, it lets the cache go.
+class MemoryPool {
+ public:
+  explicit MemoryPool(runtime::Backend& backend) : backend_(backend) {}
+  MemoryPool(const MemoryPool&) = delete;
+  MemoryPool& operator=(const MemoryPool&) = delete;
+  ~MemoryPool() { trim(); }
+
+  /// Throws `out_of_memory`. If the block's `user` is not `stream`, the caller orders the two.
+  Block take(std::size_t bytes, StreamId stream);
+  void give_back(const Block& block) noexcept;
+
+  MemoryStats stats();
+  void set_cap(std::optional<std::uint64_t> bytes);
+  void trim() noexcept;
+
+ private:
+  std::size_t size_class(std::size_t bytes) const;
+  Block allocate(std::size_t bytes, StreamId stream);
+  void release_cached() noexcept;
+
+  runtime::Backend& backend_;
+  std::mutex mutex_;
+  std::unordered_map<std::size_t, std::vector<Block>> cached_;
+  MemoryStats stats_;
+  std::uint64_t cap_ = UINT64_MAX;
+};
+
+}  // namespace anydev::detail

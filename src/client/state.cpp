@@ -1,0 +1,107 @@
+#include "client/state.hpp"
+
+#include <fmt/format.h>
+
+#include "base/fork.hpp"
+#include "base/log.hpp"
+
+namespace anydev::detail {
+namespace {
+
+/// For destructors, which have no one to report to.
+void log_failure(auto work) noexcept {
+  try {
+    work();
+  } catch (const std::exception& error) {
+    base::log(error.what());
+  }
+}
+
+}  // namespace
+
+DeviceState::DeviceState(Device opened, std::unique_ptr<runtime::Backend> runtime)
+    : device(opened),
+      backend(std::move(runtime)),
+      programs(*backend),
+      pool(*backend),
+      fork_generation_(base::fork_generation()) {}
+
+bool DeviceState::is_usable() const { return device.is_cpu() || fork_generation_ == base::fork_generation(); }
+
+void DeviceState::require_usable() const {
+  if (is_usable()) return;
+  throw Error(Reason::forked_after_init,
+              fmt::format("the client of {} was opened before this process was forked", device.to_string()),
+              "fork before opening a GPU, or start the child with exec or spawn");
+}
+
+StreamId DeviceState::add_queue(std::shared_ptr<runtime::Queue> queue) {
+  const std::scoped_lock lock(mutex_);
+  queues_.emplace(++last_stream_, std::move(queue));
+  return last_stream_;
+}
+
+void DeviceState::remove_queue(StreamId stream) {
+  const std::scoped_lock lock(mutex_);
+  queues_.erase(stream);
+}
+
+std::vector<std::shared_ptr<runtime::Queue>> DeviceState::queues(StreamId stream) {
+  require_usable();
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::shared_ptr<runtime::Queue>> found;
+  for (const auto& [id, queue] : queues_) {
+    if (stream == several_streams || stream == id) found.push_back(queue);
+  }
+  return found;
+}
+
+Stream::Stream(std::shared_ptr<DeviceState> state)
+    : device(std::move(state)), queue_(device->backend->new_queue()), id(device->add_queue(queue_)) {}
+
+Stream::~Stream() {
+  // In a forked child the driver must not be called at all, so the queue stays in the device's list.
+  if (!device->is_usable()) return;
+  log_failure([&] { queue_->wait(); });
+  device->remove_queue(id);
+}
+
+runtime::Address Stream::use(const Bytes& bytes) const {
+  if (bytes.allocation == nullptr) return {};
+  if (bytes.allocation->device != device) {
+    throw Error(Reason::invalid_argument,
+                fmt::format("a buffer of another client, on {}, is used on {}",
+                            bytes.allocation->device->device.to_string(), device->device.to_string()),
+                "copy it to a buffer of this client");
+  }
+  bytes.allocation->note_use(id);
+  return bytes.size == 0 ? runtime::Address{} : bytes.allocation->at(bytes.offset);
+}
+
+Allocation::Allocation(std::shared_ptr<DeviceState> state, std::size_t bytes, StreamId stream)
+    : device(std::move(state)), block(device->pool.take(bytes, stream)), user_(stream) {}
+
+Allocation::Allocation(std::shared_ptr<DeviceState> state, NativeMemory foreign, std::shared_ptr<void> owner,
+                       StreamId stream)
+    : device(std::move(state)),
+      block{foreign.handle, 0, stream},
+      user_(stream),
+      foreign_offset_(foreign.offset),
+      foreign_owner_(std::move(owner)) {}
+
+Allocation::~Allocation() {
+  if (!device->is_usable()) return;
+  if (block.bytes != 0) {
+    device->pool.give_back({block.memory, block.bytes, user_});
+    return;
+  }
+  log_failure([&] {
+    for (const auto& queue : device->queues(user_)) queue->mark(false)->wait();
+  });
+}
+
+Client make_client(Device device, std::unique_ptr<runtime::Backend> backend) {
+  return Client(std::make_shared<Stream>(std::make_shared<DeviceState>(device, std::move(backend))));
+}
+
+}  // namespace anydev::detail

@@ -1,0 +1,247 @@
+// A GPU keeps its own threads in step, so to the group writer it is a machine with groups of one thread.
+
+#include "codegen/llvm/ptx.hpp"
+
+#include <llvm/IR/IntrinsicsNVPTX.h>
+
+#include "codegen/llvm/atomic.hpp"
+#include "codegen/llvm/group_writer.hpp"
+#include "codegen/ptx_abi.hpp"
+
+namespace anydev::codegen {
+namespace {
+
+using ir::Id;
+using ir::Op;
+using llvm::BasicBlock;
+using llvm::Value;
+namespace intrinsic = llvm::Intrinsic;
+
+constexpr unsigned global_space = 1;
+constexpr unsigned shared_space = 3;
+
+std::uint64_t scalars_offset(const ir::Kernel& kernel) {
+  const auto buffers = std::ranges::count(kernel.memories, ir::Space::buffer, &ir::Memory::space);
+  return sizeof(PtxHeader) + static_cast<std::uint64_t>(buffers) * sizeof(PtxBuffer);
+}
+
+class PtxWriter final : public GroupWriter {
+ public:
+  PtxWriter(const ir::Kernel& ssa, Target machine, llvm::Function& function)
+      : GroupWriter(ssa, machine, {}, function),
+        module_(*function.getParent()),
+        parameter_(function.getArg(0)),
+        warps_(ssa, regions, {ir::warp_size, ir::warp_size, 1, ssa.block_size() % ir::warp_size != 0}),
+        faulted_(new_variable(b.getInt1Ty())) {
+    b.CreateStore(b.getFalse(), faulted_);
+    lay_out_arrays();
+    BasicBlock* done = new_block();
+    write(0, kernel.size(), done);
+    jump_if(b.CreateNot(b.CreateLoad(b.getInt1Ty(), faulted_)), done);
+    b.CreateStore(parameter(b.getInt64Ty(), offsetof(PtxHeader, fault_code)),
+                  parameter(b.getPtrTy(global_space), offsetof(PtxHeader, fault_address)));
+    b.CreateBr(done);
+    b.SetInsertPoint(done);
+    b.CreateRetVoid();
+  }
+
+ private:
+  struct Array {
+    Value* data;
+    Value* length;
+  };
+
+  Value* call(intrinsic::ID id, llvm::ArrayRef<Value*> arguments = {}) { return b.CreateIntrinsic(id, {}, arguments); }
+
+  Value* parameter(llvm::Type* type, std::uint64_t offset) {
+    return b.CreateAlignedLoad(type, b.CreatePtrAdd(parameter_, b.getInt64(offset)),
+                               llvm::commonAlignment(llvm::Align(8), offset));
+  }
+
+  llvm::GlobalVariable* new_global(std::uint64_t bytes, unsigned space) {
+    auto* type = llvm::ArrayType::get(b.getInt8Ty(), bytes);
+    const bool dynamic = space == shared_space;
+    auto* global = new llvm::GlobalVariable(
+        module_, type, false, dynamic ? llvm::GlobalValue::ExternalLinkage : llvm::GlobalValue::InternalLinkage,
+        dynamic ? nullptr : llvm::Constant::getNullValue(type), "memory" + llvm::Twine(module_.global_size()), nullptr,
+        llvm::GlobalValue::NotThreadLocal, space);
+    global->setAlignment(llvm::Align(16));
+    return global;
+  }
+
+  void lay_out_arrays() {
+    std::uint64_t largest_element = 1;
+    for (const ir::Memory& memory : kernel.memories) {
+      const std::uint64_t binding = sizeof(PtxHeader) + arrays_.size() * sizeof(PtxBuffer);
+      Array& array = arrays_.emplace_back(Array{nullptr, b.getInt64(memory.count)});
+      if (memory.space == ir::Space::local)
+        array.data = new_variable(llvm::ArrayType::get(arithmetic.type(memory.type), memory.count));
+      if (memory.space != ir::Space::buffer) continue;
+      array = {parameter(b.getPtrTy(global_space), binding + offsetof(PtxBuffer, address)),
+               parameter(b.getInt64Ty(), binding + offsetof(PtxBuffer, count))};
+      largest_element = std::max<std::uint64_t>(largest_element, memory.element_size);
+    }
+    zeros_ = new_global(largest_element, global_space);
+    sink_ = new_global(largest_element, global_space);
+
+    // Widest elements first, so that all are aligned with no padding.
+    Value* shared = new_global(0, shared_space);
+    std::uint64_t used = 0;
+    for (const std::uint32_t size : {8, 4, 2, 1}) {
+      for (std::size_t i = 0; i < arrays_.size(); ++i) {
+        const ir::Memory& memory = kernel.memories[i];
+        if (memory.space != ir::Space::shared || memory.element_size != size) continue;
+        arrays_[i].data =
+            b.CreatePtrAdd(shared, b.getInt64(std::exchange(used, used + std::uint64_t{size} * memory.count)));
+      }
+    }
+  }
+
+  Lanes write_for_machine(Id id) override {
+    const ir::Instruction& it = kernel[id];
+    if (ir::is_access(it.op)) return {access(it)};
+    if (ir::is_warp_operation(it.op)) return {across_warp(id)};
+    constexpr std::array block_index{intrinsic::nvvm_read_ptx_sreg_ctaid_x, intrinsic::nvvm_read_ptx_sreg_ctaid_y,
+                                     intrinsic::nvvm_read_ptx_sreg_ctaid_z};
+    constexpr std::array block_count{intrinsic::nvvm_read_ptx_sreg_nctaid_x, intrinsic::nvvm_read_ptx_sreg_nctaid_y,
+                                     intrinsic::nvvm_read_ptx_sreg_nctaid_z};
+    switch (it.op) {
+      case Op::argument: return {parameter(arithmetic.type(it.type), scalars_offset(kernel) + it.immediate)};
+      case Op::thread_rank: return {thread_rank()};
+      case Op::block_index: return {call(block_index.at(it.immediate))};
+      case Op::block_count: return {call(block_count.at(it.immediate))};
+      case Op::length: return {b.CreateTrunc(arrays_[it.memory].length, arithmetic.type(it.type))};
+      case Op::barrier: return {call(intrinsic::nvvm_barrier0)};
+      default: return {call(it.immediate != 0 ? intrinsic::nvvm_membar_gl : intrinsic::nvvm_membar_cta)};
+    }
+  }
+
+  Value* thread_rank() {
+    auto* rank = llvm::cast<llvm::CallInst>(call(intrinsic::nvvm_read_ptx_sreg_tid_x));
+    rank->addRangeRetAttr({llvm::APInt(32, 0), llvm::APInt(32, kernel.block_size())});
+    return rank;
+  }
+
+  Value* access(const ir::Instruction& it) {
+    const ir::Memory& memory = kernel.memories[it.memory];
+    const ir::Type type = it.op == Op::store ? kernel[it.operands[1]].type : it.type;
+    Value* index = b.CreateIntCast(scalar(it.operands[0]), b.getInt64Ty(), ir::is_signed(kernel[it.operands[0]].type));
+    Value* element =
+        b.CreateGEP(llvm::ArrayType::get(b.getInt8Ty(), memory.element_size), arrays_[it.memory].data, index);
+    const auto at = [&](Value* start) -> Value* {
+      Value* field = b.CreatePtrAdd(start, b.getInt64(it.immediate));
+      const llvm::Align alignment =
+          llvm::commonAlignment(llvm::Align(ptx_alignment(memory.element_size)), it.immediate);
+      if (it.op == Op::load) return b.CreateAlignedLoad(arithmetic.type(type), field, alignment);
+      if (it.op == Op::store) return b.CreateAlignedStore(scalar(it.operands[1]), field, alignment);
+      return write_atomic(b, it, field, {scalar(it.operands[1]), scalar(it.operands.back())});
+    };
+    if (!kernel.options.checked || it.in_range) return at(element);
+
+    Value* fits = b.CreateICmpULT(index, arrays_[it.memory].length);
+    b.CreateStore(b.CreateOr(b.CreateLoad(b.getInt1Ty(), faulted_), b.CreateNot(fits)), faulted_);
+    // A branch for each field of a struct would keep them from being moved as one vector.
+    if (it.op <= Op::store && memory.element_size > ir::byte_size(type))
+      return at(b.CreateSelect(fits, element, it.op == Op::load ? zeros_ : sink_));
+
+    BasicBlock* before = b.GetInsertBlock();
+    BasicBlock* after = new_block();
+    jump_if(b.CreateNot(fits), after);
+    Value* result = at(element);
+    BasicBlock* made = b.GetInsertBlock();
+    b.CreateBr(after);
+    b.SetInsertPoint(after);
+    if (it.op == Op::store) return nullptr;
+    llvm::PHINode* merged = b.CreatePHI(result->getType(), 2);
+    merged->addIncoming(arithmetic.constant(type, 0), before);
+    merged->addIncoming(result, made);
+    return merged;
+  }
+
+  Value* ballot(Value* condition) { return call(intrinsic::nvvm_vote_ballot_sync, {b.getInt32(~0U), condition}); }
+
+  Value* shuffle(Value* value, Value* lane) {
+    const auto word = [&](Value* bits) {
+      return call(intrinsic::nvvm_shfl_sync_idx_i32, {b.getInt32(~0U), bits, lane, b.getInt32(ir::warp_size - 1)});
+    };
+    llvm::Type* type = value->getType();
+    if (type->getScalarSizeInBits() == 32) return b.CreateBitCast(word(b.CreateBitCast(value, b.getInt32Ty())), type);
+    Value* whole = b.CreateBitCast(value, b.getInt64Ty());
+    const auto half = [&](unsigned shift) {
+      return b.CreateShl(b.CreateZExt(word(b.CreateTrunc(b.CreateLShr(whole, shift), b.getInt32Ty())), b.getInt64Ty()),
+                         shift);
+    };
+    Value* low = half(0);
+    return b.CreateBitCast(b.CreateOr(low, half(32)), type);
+  }
+
+  Value* across_warp(Id id) {
+    const ir::Instruction& it = kernel[id];
+    Value* value = scalar(it.operands[0]);
+    if (it.op == Op::ballot) return ballot(value);
+    // What the hardware reads from an absent lane is undefined.
+    Value* present = warps_.is_partial(id) ? ballot(b.getTrue()) : nullptr;
+    if (it.op == Op::shuffle) {
+      Value* source = b.CreateAnd(scalar(it.operands[1]), ir::warp_size - 1);
+      Value* moved = shuffle(value, source);
+      if (present == nullptr) return moved;
+      return b.CreateSelect(b.CreateTrunc(b.CreateLShr(present, source), b.getInt1Ty()), moved,
+                            arithmetic.constant(it.type, 0));
+    }
+
+    // At each size, the last lane present in a half holds that half's total.
+    Value* lane = b.CreateAnd(thread_rank(), ir::warp_size - 1);
+    for (unsigned half = 1; half < ir::warp_size; half *= 2) {
+      Value* last = b.CreateOr(b.CreateXor(lane, half), half - 1);
+      Value* joins = it.op == Op::warp_scan ? b.CreateIsNotNull(b.CreateAnd(lane, half)) : b.getTrue();
+      if (present != nullptr) {
+        Value* gap = b.CreateBinaryIntrinsic(
+            intrinsic::ctlz, b.CreateShl(present, b.CreateSub(b.getInt32(ir::warp_size - 1), last)), b.getFalse());
+        joins = b.CreateAnd(joins, b.CreateICmpULT(gap, b.getInt32(half)));
+        last = b.CreateSub(last, gap);
+      }
+      value = b.CreateSelect(joins, arithmetic.combine(it.combine, it.type, shuffle(value, last), value), value);
+    }
+    return value;
+  }
+
+  llvm::Module& module_;
+  Value* parameter_;
+  /// The kernel seen as groups of one warp, which tells where lanes may be absent.
+  Divergence warps_;
+  Value* faulted_;
+  std::vector<Array> arrays_;
+  /// Where an access out of range is sent instead.
+  Value* zeros_ = nullptr;
+  Value* sink_ = nullptr;
+};
+
+}  // namespace
+
+void write_ptx_kernel(const ir::Kernel& kernel, Target target, llvm::Module& module) {
+  llvm::LLVMContext& context = module.getContext();
+  llvm::IRBuilder<> b(context);
+  std::uint64_t scalar_bytes = 0;
+  for (const ir::Instruction& it : kernel.code) {
+    if (it.op == Op::argument)
+      scalar_bytes = std::max<std::uint64_t>(scalar_bytes, it.immediate + ir::byte_size(it.type));
+  }
+  auto* function = llvm::Function::Create(llvm::FunctionType::get(b.getVoidTy(), {b.getPtrTy()}, false),
+                                          llvm::Function::ExternalLinkage, entry_name, module);
+  function->addParamAttr(0, llvm::Attribute::getWithByValType(
+                                context, llvm::ArrayType::get(b.getInt8Ty(), scalars_offset(kernel) + scalar_bytes)));
+  function->addParamAttr(0, llvm::Attribute::getWithAlignment(context, llvm::Align(8)));
+  function->setConvergent();
+  const auto annotate = [&](const char* name, std::uint32_t value) {
+    module.getOrInsertNamedMetadata("nvvm.annotations")
+        ->addOperand(
+            llvm::MDNode::get(context, {llvm::ValueAsMetadata::get(function), llvm::MDString::get(context, name),
+                                        llvm::ValueAsMetadata::get(b.getInt32(value))}));
+  };
+  annotate("kernel", 1);
+  // So that the assembler keeps to the registers that a block of this size can have.
+  annotate("maxntidx", kernel.block_size());
+  const PtxWriter written(kernel, target, *function);
+}
+
+}  // namespace anydev::codegen

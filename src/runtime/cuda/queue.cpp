@@ -1,0 +1,215 @@
+#include "runtime/cuda/queue.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <mutex>
+#include <optional>
+
+#include "codegen/ptx_abi.hpp"
+#include "runtime/cuda/program.hpp"
+#include "runtime/fault.hpp"
+
+namespace anydev::runtime::cuda {
+namespace {
+
+/// Transfers go through a ring of pinned slots, so that the host fills one while the card empties another.
+constexpr std::size_t slot_bytes = 2 << 20;
+constexpr std::size_t slot_count = 4;
+
+class CudaMarker final : public Marker {
+ public:
+  CudaMarker(const Context& context, bool timed)
+      : cuda_(context),
+        event_(context.make("making an event", context.api.destroy_event, context.api.create_event,
+                            timed ? 0U : driver::event_without_timing)) {}
+
+  driver::Event event() const { return event_.get(); }
+  void record(driver::Stream stream) { cuda_.call("recording an event", cuda_.api.record_event, event(), stream); }
+
+  bool reached() override {
+    const driver::Result result = cuda_.attempt(cuda_.api.query_event, event());
+    if (result == driver::error_not_ready) return false;
+    cuda_.check(result, "asking about an event");
+    return true;
+  }
+
+  void wait() override { cuda_.call("waiting for an event", cuda_.api.wait_event, event()); }
+
+  double seconds_since(Marker& earlier) override {
+    float milliseconds = 0;
+    cuda_.call("timing a kernel", cuda_.api.milliseconds_between, &milliseconds,
+               static_cast<CudaMarker&>(earlier).event(), event());
+    return milliseconds / 1000.0;
+  }
+
+ private:
+  const Context& cuda_;
+  Context::Owned<driver::Event> event_;
+};
+
+class CudaGraph final : public Recording {
+ public:
+  CudaGraph(const Context& context, driver::Graph graph, driver::Stream stream)
+      : cuda_(context),
+        stream_(stream),
+        graph_(context.make("making a graph", context.api.destroy_graph_exec, context.api.instantiate_graph, graph,
+                            0ULL)) {}
+
+  void replay() override { cuda_.call("replaying a graph", cuda_.api.launch_graph, graph_.get(), stream_); }
+
+ private:
+  const Context& cuda_;
+  driver::Stream stream_;
+  Context::Owned<driver::GraphExec> graph_;
+};
+
+class CudaQueue final : public Queue {
+ public:
+  explicit CudaQueue(const Context& context)
+      : cuda_(context), api_(context.api), fault_(pinned(sizeof(std::uint64_t))), stream_(new_stream()) {
+    fault_code().store(0);
+  }
+
+  void write(Address to, std::span<const std::byte> data) override {
+    const std::scoped_lock lock(staging_mutex_);
+    for (std::size_t done = 0; done < data.size(); done += slot_bytes) {
+      const std::size_t bytes = std::min(slot_bytes, data.size() - done);
+      Slot& slot = next_slot();
+      std::memcpy(slot.memory.get(), data.data() + done, bytes);
+      cuda_.call("uploading", api_.write, device_pointer(to) + done, slot.memory.get(), bytes, stream_.get());
+      slot.in_use_until.record(stream_.get());
+    }
+  }
+
+  void read(Address from, std::span<std::byte> data) override {
+    const std::scoped_lock lock(staging_mutex_);
+    const auto piece = [&](std::size_t number) {
+      return data.subspan(number * slot_bytes, std::min(slot_bytes, data.size() - number * slot_bytes));
+    };
+    const std::size_t pieces = (data.size() + slot_bytes - 1) / slot_bytes;
+    std::array<Slot*, slot_count> filling{};
+    for (std::size_t asked = 0, arrived = 0; arrived < pieces; ++arrived) {
+      for (; asked < std::min(pieces, arrived + slot_count); ++asked) {
+        Slot& slot = *(filling.at(asked % slot_count) = &next_slot());
+        cuda_.call("downloading", api_.read, slot.memory.get(), device_pointer(from) + asked * slot_bytes,
+                   piece(asked).size(), stream_.get());
+        slot.in_use_until.record(stream_.get());
+      }
+      Slot& slot = *filling.at(arrived % slot_count);
+      slot.in_use_until.wait();
+      std::memcpy(piece(arrived).data(), slot.memory.get(), piece(arrived).size());
+    }
+  }
+
+  void clear(Address to, std::size_t bytes) override {
+    cuda_.call("clearing", api_.set_bytes, device_pointer(to), std::uint8_t{0}, bytes, stream_.get());
+  }
+
+  void copy(Address from, Address to, std::size_t bytes) override {
+    cuda_.call("copying", api_.copy, device_pointer(to), device_pointer(from), bytes, stream_.get());
+  }
+
+  void launch(const Dispatch& dispatch) override {
+    cuda_.check(launch_on(stream_.get(), dispatch), "launching a kernel");
+  }
+
+  std::unique_ptr<Recording> record(std::span<const Dispatch> dispatches) override {
+    if (api_.instantiate_graph == nullptr) return nullptr;
+    // On a stream of its own, so that other threads' work on this one is not captured.
+    const Context::Owned<driver::Stream> capturing = new_stream();
+    cuda_.call("recording a graph", api_.begin_capture, capturing.get(), driver::capture_relaxed);
+    driver::Result launched = driver::success;
+    for (std::size_t i = 0; i < dispatches.size() && launched == driver::success; ++i)
+      launched = launch_on(capturing.get(), dispatches[i]);
+    driver::Graph captured = nullptr;
+    const driver::Result ended = cuda_.attempt(api_.end_capture, capturing.get(), &captured);
+    const Context::Owned<driver::Graph> graph = cuda_.own(captured, api_.destroy_graph);
+    cuda_.check(launched != driver::success ? launched : ended, "recording a graph");
+    return std::make_unique<CudaGraph>(cuda_, captured, stream_.get());
+  }
+
+  std::unique_ptr<Marker> mark(bool timed) override {
+    auto marker = std::make_unique<CudaMarker>(cuda_, timed);
+    marker->record(stream_.get());
+    return marker;
+  }
+
+  void wait_for(Marker& marker) override {
+    cuda_.call("ordering two streams", api_.stream_wait_event, stream_.get(), static_cast<CudaMarker&>(marker).event(),
+               0U);
+  }
+
+  void wait() override {
+    cuda_.call("waiting", api_.wait_stream, stream_.get());
+    if (fault_code().load() == 0) return;
+    if (const std::uint64_t program = fault_code().exchange(0))
+      throw out_of_range(reinterpret_cast<const Program*>(program)->signature());
+  }
+
+  NativeStream native() override { return {cuda_.native(), stream_.get()}; }
+
+ private:
+  struct Slot {
+    Context::Owned<void*> memory;
+    CudaMarker in_use_until;
+  };
+
+  Context::Owned<driver::Stream> new_stream() const {
+    return cuda_.make("making a stream", api_.destroy_stream, api_.create_stream,
+                      unsigned{driver::stream_non_blocking});
+  }
+
+  /// The card sees it at the same address.
+  Context::Owned<void*> pinned(std::size_t bytes) const {
+    return cuda_.make("pinning memory", api_.release_pinned, api_.allocate_pinned, bytes,
+                      unsigned{driver::host_memory_mapped});
+  }
+
+  /// The address of a program that faulted, which its kernel stores straight into the host's memory.
+  std::atomic_ref<std::uint64_t> fault_code() const {
+    return std::atomic_ref(*static_cast<std::uint64_t*>(fault_.get()));
+  }
+
+  /// Pinning is slow, so a slot is made only when its turn first comes.
+  Slot& next_slot() {
+    std::optional<Slot>& slot = slots_.at(turn_++ % slot_count);
+    if (!slot) slot.emplace(Slot{pinned(slot_bytes), CudaMarker(cuda_, false)});
+    slot->in_use_until.wait();
+    return *slot;
+  }
+
+  driver::Result launch_on(driver::Stream stream, const Dispatch& dispatch) const {
+    const auto& program = static_cast<const CudaProgram&>(*dispatch.program);
+    alignas(8) std::array<std::byte, sizeof(codegen::PtxHeader) + ir::most_buffers * sizeof(codegen::PtxBuffer) +
+                                         ir::most_scalar_bytes>
+        packed;
+    std::byte* end = packed.data();
+    const auto append = [&](const auto& field) {
+      end = std::copy_n(reinterpret_cast<const std::byte*>(&field), sizeof(field), end);
+    };
+    append(codegen::PtxHeader{reinterpret_cast<std::uintptr_t>(fault_.get()),
+                              reinterpret_cast<std::uintptr_t>(dispatch.program)});
+    for (const Binding& buffer : dispatch.buffers)
+      append(codegen::PtxBuffer{device_pointer(buffer.start), buffer.count});
+    std::ranges::copy(dispatch.scalars, end);
+
+    void* parameter = packed.data();
+    const auto [x, y, z] = dispatch.blocks;
+    return cuda_.attempt(api_.launch, program.function, x, y, z, program.signature().block_size(), 1U, 1U,
+                         program.shared_bytes, stream, &parameter, nullptr);
+  }
+
+  const Context& cuda_;
+  const driver::ComputeApi& api_;
+  Context::Owned<void*> fault_;
+  std::mutex staging_mutex_;
+  std::array<std::optional<Slot>, slot_count> slots_;
+  std::size_t turn_ = 0;
+  Context::Owned<driver::Stream> stream_;
+};
+
+}  // namespace
+
+std::unique_ptr<Queue> new_queue(const Context& context) { return std::make_unique<CudaQueue>(context); }
+
+}  // namespace anydev::runtime::cuda
