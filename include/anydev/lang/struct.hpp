@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 
 #include <anydev/detail/scalar_types.hpp>
@@ -20,7 +21,9 @@
     using AnydevHost = ANYDEV_DETAIL_BARE Struct;                                                   \
     ANYDEV_DETAIL_EACH(ANYDEV_DETAIL_MEMBER, __VA_ARGS__)                                           \
     static auto anydev_tie(auto& anydev_whole) {                                                    \
-      [[maybe_unused]] auto& [__VA_ARGS__] = anydev_whole; /* An error here: a field is missing. */ \
+      if constexpr (std::is_same_v<decltype(anydev_whole), AnydevHost&>) {                          \
+        [[maybe_unused]] auto& [__VA_ARGS__] = anydev_whole; /* An error: a field is missing. */    \
+      }                                                                                             \
       return std::tuple_cat(ANYDEV_DETAIL_EACH(ANYDEV_DETAIL_TIE, __VA_ARGS__) std::tuple<>());     \
     }                                                                                               \
   }
