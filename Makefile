@@ -5,7 +5,7 @@ PREFIX ?= /usr/local
 packages = scripts/install-packages.sh
 configure = cmake --preset default -B $(BUILD) --log-level=WARNING
 
-.PHONY: build test lint install clean
+.PHONY: build test bench lint install clean
 
 build:
 	@$(packages) build
@@ -18,8 +18,16 @@ test:
 	@cmake --build $(BUILD)
 	@ctest --test-dir $(BUILD) --output-on-failure --parallel $$(nproc)
 
+# ONLY=cpu.launch runs the ids with that prefix.
+bench:
+	@$(packages) build bench
+	@scripts/install-peers.sh $(BUILD)/peers
+	@$(configure) -DANYDEV_BENCH=ON
+	@cmake --build $(BUILD) --target anydev-bench
+	@$(BUILD)/bin/anydev-bench --json $(BUILD)/bench.json $(ONLY)
+
 lint:
-	@$(packages) build test lint
+	@$(packages) build test bench lint
 	@$(configure) -DANYDEV_TESTS=ON -DANYDEV_BENCH=ON
 	@scripts/lint.sh $(BUILD) $(FILES)
 

@@ -1,0 +1,53 @@
+#include "harness/sides.hpp"
+#include "workloads/classic.hpp"
+#include "workloads/wide.hpp"
+
+namespace bench {
+namespace {
+
+const Register kernels{{
+    .id = "cpu.kernels",
+    .peer = "the faster of PoCL and wgpu",
+    .target = 2.5,
+    .least = 1,
+    .cases = {running(
+                  "saxpy", [] { return saxpy(1U << 25U); }, pocl_and_wgpu),
+              running(
+                  "gelu", [] { return gelu(1U << 25U); }, pocl_and_wgpu),
+              running(
+                  "softmax", [] { return softmax(4096, 4096); }, pocl_and_wgpu),
+              running(
+                  "tree_sum", [] { return tree_sum(1U << 25U); }, pocl_and_wgpu),
+              running(
+                  "transpose", [] { return transpose(4096); }, pocl_and_wgpu),
+              running(
+                  "matmul", [] { return matmul(1024); }, pocl_and_wgpu),
+              running(
+                  "mandelbrot", [] { return mandelbrot(2048, 256); }, pocl_and_wgpu)},
+}};
+
+const Register kernels_wide{{
+    .id = "cpu.kernels_wide",
+    .peer = "the faster of PoCL and wgpu",
+    .target = 2,
+    .least = 1,
+    .cases = {running(
+                  "stencil", [] { return stencil(3001, 2003, 4); }, pocl_and_wgpu),
+              running(
+                  "histogram", [] { return histogram(4'000'037); }, pocl_and_wgpu),
+              running(
+                  "prefix_sum", [] { return prefix_sum(3'000'017); }, pocl_and_wgpu),
+              running(
+                  "nbody", [] { return nbody(6007); }, pocl_and_wgpu),
+              running(
+                  "sparse_product", [] { return sparse_product(300'007); }, pocl_and_wgpu),
+              running(
+                  "bitonic_sort", [] { return bitonic_sort(250'007); }, pocl_and_wgpu),
+              running(
+                  "shuffle_sum", [] { return shuffle_sum(20'000'003); }, pocl_and_wgpu),
+              running(
+                  "attention", [] { return attention(3, 777); }, pocl_and_wgpu)},
+}};
+
+}  // namespace
+}  // namespace bench

@@ -1,0 +1,79 @@
+#include "sides/serve.hpp"
+
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <fstream>
+#include <iterator>
+#include <thread>
+
+#include "sides/channel.hpp"
+#include "sides/stopwatch.hpp"
+
+namespace bench {
+namespace {
+
+std::vector<double> take_samples(Runner& runner, Pace pace) {
+  constexpr double turn_seconds = 0.04;
+  std::vector<double> samples;
+  for (const Stopwatch turn; samples.empty() || turn.seconds() < turn_seconds;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(pace.pause_ms));
+    const Stopwatch sample;
+    for (std::uint32_t run = 0; run < pace.runs_per_sample; ++run) runner.run();
+    samples.push_back(sample.seconds() / pace.runs_per_sample);
+  }
+  return samples;
+}
+
+[[noreturn]] void serve(const Channel& harness, const std::string& setting) {
+  const std::string no_failure;
+  Job job = harness.receive<Job>();
+  const std::unique_ptr<Runner> runner = prepare(job, setting);
+  const std::size_t result_size = job.arrays.at(job.result).size_bytes;
+  job = {};
+  while (true) {
+    switch (harness.receive<Request>()) {
+      case Request::result: {
+        Bytes result(result_size);
+        runner->run();
+        runner->read_result(result);
+        harness.send(no_failure, result);
+        break;
+      }
+      case Request::samples: harness.send(no_failure, take_samples(*runner, harness.receive<Pace>())); break;
+      case Request::listing: harness.send(no_failure, runner->listing()); break;
+    }
+  }
+}
+
+}  // namespace
+
+std::string read_program(const std::string& name) {
+  const std::string path = BENCH_PROGRAMS "/" + name;
+  std::ifstream file(path);
+  if (!file) throw std::runtime_error("cannot read " + path);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+}  // namespace bench
+
+int main(int count, char** arguments) try {
+  if (count != 2) {
+    std::fputs("This program is started by anydev-bench.\n", stderr);
+    return 2;
+  }
+  // A side that is paused would never see its input close.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // What a runtime prints must not land among the replies.
+  const bench::Channel harness(stdin, fdopen(dup(STDOUT_FILENO), "w"));
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  try {
+    bench::serve(harness, arguments[1]);
+  } catch (const std::exception& failure) {
+    harness.send(std::string(failure.what()));
+  }
+  return 1;
+} catch (const std::exception&) {
+  return 1;  // The harness has gone, so there is nobody to tell.
+}
