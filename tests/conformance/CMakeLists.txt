@@ -1,5 +1,6 @@
 # One program, so that each device is opened once and the tally covers the whole suite.
 add_executable(conformance_test
+  ptxas.cpp
   subjects.cpp
   client_test.cpp
   programs_test.cpp
@@ -11,6 +12,11 @@ add_executable(conformance_test
   random/values.cpp
 )
 anydev_test_settings(conformance_test anydev::anydev)
+
+# Older assemblers do not know sm_120.
+find_package(CUDAToolkit 12.8 QUIET)
+set_source_files_properties(subjects.cpp PROPERTIES
+  COMPILE_DEFINITIONS PTXAS="$<$<BOOL:${CUDAToolkit_FOUND}>:${CUDAToolkit_BIN_DIR}/ptxas>")
 
 set(report ${PROJECT_BINARY_DIR}/conformance.txt)
 add_test(NAME conformance COMMAND conformance_test --gtest_brief=1)

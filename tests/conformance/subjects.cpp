@@ -9,8 +9,10 @@
 #include <map>
 #include <set>
 
+#include "base/files.hpp"
 #include "base/text.hpp"
 #include "client/state.hpp"
+#include "conformance/ptxas.hpp"
 #include "runtime/cpu/backend.hpp"
 
 namespace anydev::testing {
@@ -21,6 +23,11 @@ std::string subject_of(codegen::Machine machine) { return fmt::format("cpu/{}", 
 std::string as_identifier(std::string subject) {
   std::ranges::replace_if(subject, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
   return subject;
+}
+
+std::string unquoted(std::string text) {
+  std::erase(text, '"');
+  return text;
 }
 
 /// Prints what ran and what was skipped on each subject; also to the file that ANYDEV_TEST_REPORT names.
@@ -34,7 +41,7 @@ class Tally : public ::testing::EmptyTestEventListener {
 
   void OnTestEnd(const ::testing::TestInfo& test) override {
     if (test.value_param() == nullptr) return;
-    Counts& counts = counts_[test.value_param()];
+    Counts& counts = counts_[unquoted(test.value_param())];
     const ::testing::TestResult& result = *test.result();
     ++(result.Skipped() ? counts.skipped : result.Passed() ? counts.passed : counts.failed);
     if (result.Skipped()) counts.reasons.emplace(base::trim(result.GetTestPartResult(0).message()));
@@ -61,7 +68,7 @@ class Tally : public ::testing::EmptyTestEventListener {
 
 const std::vector<std::string>& subjects() {
   static const std::vector<std::string> all = [] {
-    std::vector<std::string> names{"interpreter"};
+    std::vector<std::string> names{"interpreter", "ptxas"};
     for (const codegen::Machine machine : runtime::cpu::host_machines()) names.push_back(subject_of(machine));
     for (const Device device : Device::enumerate_all()) {
       if (!device.is_cpu()) names.push_back(device.to_string());
@@ -76,6 +83,11 @@ Client client_of(const std::string& subject) {
   if (const auto found = opened.find(subject); found != opened.end()) return found->second;
   const auto remember = [&](const Client& client) { return opened.emplace(subject, client).first->second; };
   if (subject == "interpreter") return remember(interpreter());
+  if (subject == "ptxas") {
+    if (!base::exists(PTXAS)) throw Error(Reason::not_linked, "ptxas, from CUDA 12.8 or later, is not installed");
+    return remember(detail::make_client(
+        Device::cpu(), assembling_with(PTXAS, runtime::cpu::open(subject, runtime::cpu::default_machine(), 1))));
+  }
   for (const codegen::Machine machine : runtime::cpu::host_machines()) {
     // An odd count of threads, whatever the machine has, so that shares are ragged.
     if (subject == subject_of(machine))

@@ -12,7 +12,8 @@ namespace anydev::testing {
 
 namespace k = anydev::lang;
 
-/// What the suite runs on: "interpreter", "cpu/" and each instruction set that this CPU has, and every other device.
+/// What the suite runs on: "interpreter", "ptxas", "cpu/" and each instruction set that this CPU has, and every other
+/// device.
 const std::vector<std::string>& subjects();
 
 /// Throws `not_linked` for a device that this build cannot run kernels on.

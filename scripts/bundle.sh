@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# bundle.sh BUILD_DIR: packs the command, the device tests and the benchmarks, with every library that they need but
+# the C and C++ runtimes, into BUILD_DIR/anydev-bundle.tar.gz. It runs from wherever it is unpacked.
+set -euo pipefail
+build=$(realpath "$1")
+stage=$build/bundle/anydev-bundle
+rm -rf "$build/bundle"
+mkdir -p "$stage/bin" "$stage/lib"
+
+cp -a "$build"/lib/libanydev* "$build/lib/anydev" "$stage/lib"
+for program in anydev conformance_test anydev-bench; do
+  [[ ! -e $build/bin/$program ]] || cp "$build/bin/$program" "$stage/bin"
+done
+strip "$stage"/bin/*
+ldd "$stage"/bin/* "$stage"/lib/anydev/* |
+  awk '$2 == "=>" && $1 !~ /^lib(anydev|c\.|m\.|dl\.|rt\.|pthread\.|gcc_s\.|stdc\+\+\.)/ { print $3 }' | sort -u |
+  xargs -r cp -L -t "$stage/lib"
+cp "$(dirname "$0")/../LICENSE" "$stage"
+
+tar -C "$build/bundle" -czf "$build/anydev-bundle.tar.gz" anydev-bundle
+du -h "$build/anydev-bundle.tar.gz"
