@@ -42,6 +42,10 @@ Value* GroupWriter::vector(Id id, unsigned part) {
   const unsigned lane = part * grouping.lanes;
   const ir::Type type = kernel[id].type;
   Value* first = value(id)[lane / run_length(id)];
+  if (type == ir::Type::boolean && target.machine == Machine::x86_64_v4) {
+    // By a comparison: LLVM 19 can loop for ever on logic between masks that were moved from scalar registers.
+    return arithmetic.to_bits(b.CreateVectorSplat(grouping.lanes, b.CreateSExt(first, b.getInt32Ty())));
+  }
   if (type == ir::Type::boolean) {
     return b.CreateSelect(first, arithmetic.constant(type, 1, grouping.lanes),
                           arithmetic.constant(type, 0, grouping.lanes));
