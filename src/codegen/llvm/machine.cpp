@@ -76,8 +76,12 @@ std::string generate(llvm::TargetMachine& machine, llvm::Module& module, Output 
   passes.add(llvm::createCFGSimplificationPass());
   passes.add(llvm::createEarlyCSEPass());
   passes.add(llvm::createDeadCodeEliminationPass());
-  if (machine.getTargetTriple().isNVPTX()) passes.add(llvm::createInstructionCombiningPass());
   passes.add(llvm::createLICMPass());
+  if (machine.getTargetTriple().isNVPTX()) {
+    passes.add(llvm::createInstructionCombiningPass());
+    passes.add(llvm::createLoopUnrollPass());
+    passes.add(llvm::createCFGSimplificationPass());
+  }
 
   llvm::SmallString<0> bytes;
   llvm::raw_svector_ostream stream(bytes);

@@ -241,6 +241,9 @@ void write_ptx_kernel(const ir::Kernel& kernel, Target target, llvm::Module& mod
   annotate("kernel", 1);
   // So that the assembler keeps to the registers that a block of this size can have.
   annotate("maxntidx", kernel.block_size());
+  // NVIDIA's assembler (seen in 13.0) miscounts the turns of a loop whose counter wraps when it unrolls it, and LLVM
+  // rewrites even plain counters so that they do. LLVM unrolls instead.
+  module.setModuleInlineAsm(".pragma \"nounroll\";");
   const PtxWriter written(kernel, target, *function);
 }
 
