@@ -164,7 +164,8 @@ auto clamp(const A& x, const auto& low, const auto& high) {
   return lang::min(lang::max(x, low), high);
 }
 
-template <detail::Operands A, detail::Operands B>
+template <class A, class B>
+  requires detail::Operands<A, B>
 auto dot(const A& a, const B& b) {
   const auto products = a * b;
   constexpr int count = detail::width<detail::HostType<std::remove_const_t<decltype(products)>>>;
