@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <type_traits>
 
 #include <anydev/error.hpp>
 #include <anydev/half.hpp>
@@ -12,7 +13,9 @@ namespace {
 
 [[noreturn]] void not_arithmetic() { throw Error(Reason::invalid_kernel, "an operation does not fit its type"); }
 
-double library_math(MathFunction function, double x, double y) {
+/// In a wider type than the result's, since the C library's own error may exceed the bound that devices keep.
+template <class Wide>
+Wide library_math(MathFunction function, Wide x, Wide y) {
   using enum MathFunction;
   switch (function) {
     case exp: return std::exp(x);
@@ -46,6 +49,7 @@ std::uint64_t evaluate_real(Op op, const Bits& operands, std::uint64_t immediate
   const auto bits = [](Real value) -> std::uint64_t { return std::bit_cast<Word>(value); };
   const Real a = real(0);
   const Real b = real(1);
+  using Wide = std::conditional_t<sizeof(Real) == 4, double, long double>;
   switch (op) {
     case Op::neg: return bits(-a);
     case Op::abs: return bits(std::abs(a));
@@ -65,7 +69,7 @@ std::uint64_t evaluate_real(Op op, const Bits& operands, std::uint64_t immediate
     case Op::lt: return a < b;
     case Op::le: return a <= b;
     case Op::fma: return bits(std::fma(a, b, real(2)));
-    case Op::math: return bits(static_cast<Real>(library_math(static_cast<MathFunction>(immediate), a, b)));
+    case Op::math: return bits(static_cast<Real>(library_math<Wide>(static_cast<MathFunction>(immediate), a, b)));
     default: not_arithmetic();
   }
 }
