@@ -108,7 +108,7 @@ def polynomials(single):
         ("asin", "asin s = s + s^3 P(s^2)", *odd_tail(mp.asin), 0, 0.25, 5, 12),
         ("atan", "atan t = t + t^3 P(t^2)", *odd_tail(mp.atan), 0, 1, 8, 20),
         ("erf", "-log(erfc a) = a + a P(a)", lambda a: -mp.log(mp.erfc(a)) / a - 1,
-         lambda a: a * mp.erfc(a) / mp.erf(a) + erf_floor, 0, erf_end, 8, 23),
+         lambda a: a * mp.erfc(a) / mp.erf(a) + erf_floor, 0, erf_end, 9, 25),
         ("erfc", "erfc a = e^(-a^2) P(a / (a + pivot) - 1/2) / (a + pivot)", scaled_erfc,
          lambda q: 1 / scaled_erfc(q), -0.5, erfc_end / (erfc_end + ERFC_PIVOT) - 0.5, 10, 23),
     ]

@@ -3,6 +3,7 @@ add_executable(conformance_test
   ptxas.cpp
   subjects.cpp
   client_test.cpp
+  math_test.cpp
   programs_test.cpp
   random_test.cpp
   random/arrays.cpp

@@ -63,9 +63,9 @@ struct Constants<float> {
   /// atan t = t + t^3 P(t^2), to 1.7e-08.
   static constexpr std::array atan{-0x1.5554dcp-2F, 0x1.9978eep-3F, -0x1.230ab2p-3F, 0x1.b4dffep-4F,
                                    -0x1.355464p-4F, 0x1.61f8bcp-5F, -0x1.0c262ap-6F, 0x1.7ec704p-9F};
-  /// -log(erfc a) = a + a P(a), to 3.9e-08.
-  static constexpr std::array erf{0x1.06ebaep-3F, 0x1.45f292p-1F,  0x1.a523p-4F,     -0x1.3cb456p-6F,
-                                  0x1.cea67p-13F, 0x1.44b65ep-10F, -0x1.89c2c6p-12F, 0x1.4e29c2p-15F};
+  /// -log(erfc a) = a + a P(a), to 6.0e-09.
+  static constexpr std::array erf{0x1.06eba8p-3F,  0x1.45f2fcp-1F,   0x1.a4fabap-4F, -0x1.39e002p-6F, -0x1.34578ap-13F,
+                                  0x1.b023bep-10F, -0x1.44fe6cp-11F, 0x1.dadbbp-14F, -0x1.22f50cp-17F};
   /// erfc a = e^(-a^2) P(a / (a + pivot) - 1/2) / (a + pivot), to 8.1e-09.
   static constexpr std::array erfc{0x1.12f21ep+0F,  -0x1.c44c48p+0F, 0x1.2e3256p+1F, -0x1.3deadep+1F, 0x1.e99ccap+0F,
                                    -0x1.b7b21cp-1F, -0x1.45d6c8p-4F, 0x1.92390cp-2F, -0x1.ea5c7ep-4F, -0x1.47e078p-3F};
@@ -156,14 +156,15 @@ struct Constants<double> {
       -0x1.ae5e713c2037p-5,  0x1.82dad2ffaaf97p-5,  -0x1.59a3f45213848p-5,  0x1.2c2e48f7d7eb1p-5,
       -0x1.e9f9d512986d6p-6, 0x1.683c8af53ad53p-6,  -0x1.c78f63386268cp-7,  0x1.d7b8a0766f4edp-8,
       -0x1.7a391d8c73d29p-9, 0x1.b3fa2cd4cfb55p-11, -0x1.3f35d1d726c6ep-13, 0x1.bbeceeb356797p-17};
-  /// -log(erfc a) = a + a P(a), to 1.8e-16.
+  /// -log(erfc a) = a + a P(a), to 1.9e-17.
   static constexpr std::array erf{
-      0x1.06eba8214db61p-3,   0x1.45f306dc9cb1dp-1,   0x1.a4f4e2a167f96p-4,   -0x1.396685791655ap-6,
-      -0x1.b6b72e486dfa4p-13, 0x1.bca71158b0448p-10,  -0x1.356b03f002e02p-11, 0x1.b49daa28f0e78p-16,
-      0x1.0cf7506a4d3e5p-14,  -0x1.e71de6e8972fp-16,  0x1.42e730ca7cbbap-19,  0x1.0a8e6f1b4db78p-18,
-      -0x1.72bd62fcbc4ccp-19, 0x1.1e673ba009fb6p-20,  -0x1.2e8599b28e308p-22, 0x1.b684f878b63c1p-25,
-      -0x1.73c1161b9671fp-28, -0x1.0bd7e9defa253p-36, 0x1.05a6cc489e2e6p-33,  -0x1.877d964280aadp-36,
-      0x1.3333a7ee9a40ep-39,  -0x1.0a19293077b31p-43, 0x1.933372ce18ac4p-49};
+      0x1.06eba8214db68p-3,   0x1.45f306dc9c8c8p-1,   0x1.a4f4e2a1ab94bp-4,   -0x1.3966859142e87p-6,
+      -0x1.b6b69d1900bdbp-13, 0x1.bca68d11541cap-10,  -0x1.35660717f8cd8p-11, 0x1.b2815982a0028p-16,
+      0x1.0e453be466106p-14,  -0x1.f0d02024a6ae9p-16, 0x1.b19d9d2c168fbp-19,  0x1.99d495f558cb3p-19,
+      -0x1.066a74ba076a8p-19, 0x1.0e107960d380cp-21,  0x1.1b2a3d3bc836dp-25,  -0x1.802de10ee9225p-24,
+      0x1.7fd240e83482fp-25,  -0x1.e814418bd8645p-27, 0x1.c32e91a2c380fp-29,  -0x1.38ed8a188209fp-31,
+      0x1.44aa06f9e1eecp-34,  -0x1.eaa3f747f895dp-38, 0x1.fedca97012f4dp-42,  -0x1.47d2e5de325d1p-46,
+      0x1.86cb136d9f057p-52};
   /// erfc a = e^(-a^2) P(a / (a + pivot) - 1/2) / (a + pivot), to 8.2e-17.
   static constexpr std::array erfc{
       0x1.12f21ddd9f5e2p+0,  -0x1.c44c471baa377p+0, 0x1.2e326945de1d4p+1,  -0x1.3deb21415db48p+1, 0x1.e995f11b2c044p+0,

@@ -86,7 +86,22 @@ Value<T> log1p(const Value<T>& x) {
   return select((x == 0) | (x == infinity<T>), x, natural_log<T>({exponent, mended}));
 }
 
-/// log x to about a dozen more bits than a float has, since pow multiplies its error by up to `exp_highest`.
+template <class T>
+Pair<T> twice_atanh(const Pair<T>& s) {
+  const auto [two_thirds, two_thirds_low] = Constants<T>::two_thirds;
+  const Pair<T> square = multiply(s, s);
+  const auto higher_terms = polynomial(square.high, Constants<T>::atanh);
+  if constexpr (std::is_same_v<T, float>) {
+    // The cubic term is a hundredth of the sum, so f32's short range of exponents can bear its rounding.
+    const auto cube = fma(square.high, s.high, fma(square.low, s.high, square.high * s.low));
+    return {s.high * 2, fma(cube, fma(square.high, higher_terms, two_thirds), s.low * 2)};
+  } else {
+    const Pair<T> series = exact_sum<T>(two_thirds, fma(square.high, higher_terms, two_thirds_low));
+    return add<T>({s.high * 2, s.low * 2}, multiply(multiply(square, s), series));
+  }
+}
+
+/// log x to more bits than a float has, since pow multiplies its error by up to `exp_highest`.
 template <class T>
 Pair<T> precise_log(const Value<T>& x) {
   // log(1 + f) is 2 atanh s, with s = f / (2 + f).
@@ -97,13 +112,8 @@ Pair<T> precise_log(const Value<T>& x) {
   const Pair<T> back = multiply(divisor, quotient);
   const Pair<T> s{quotient, ((f - back.high) - back.low) * reciprocal};
 
-  const Pair<T> square = multiply(s, s);
-  const auto [two_thirds, two_thirds_low] = Constants<T>::two_thirds;
-  const Pair<T> series = exact_sum<T>(two_thirds, fma(square.high, polynomial(square.high, Constants<T>::atanh),  //
-                                                      two_thirds_low));
-  const Pair<T> small = add<T>({s.high * 2, s.low * 2}, multiply(multiply(square, s), series));
   const auto [ln2_high, ln2_low] = Constants<T>::ln2;
-  const Pair<T> sum = add<T>({exponent * ln2_high, exponent * ln2_low}, small);
+  const Pair<T> sum = add<T>({exponent * ln2_high, exponent * ln2_low}, twice_atanh(s));
   return exact_sum(sum.high, sum.low);
 }
 
