@@ -1,16 +1,25 @@
 # The front door: each target installs the packages that it lacks, then drives CMake.
 BUILD ?= build
 PREFIX ?= /usr/local
+DEVICE ?= auto
 
 packages = scripts/install-packages.sh
 configure = cmake --preset default -B $(BUILD) --log-level=WARNING
 
-.PHONY: build test bench lint install clean
+.PHONY: build run test bench lint install clean
 
 build:
 	@$(packages) build
 	@$(configure) -DANYDEV_TESTS=OFF -DANYDEV_BENCH=OFF
 	@cmake --build $(BUILD)
+
+# IMAGE and DEVICE reach the shell as variables, so that any character in them stays as it is.
+override IMAGE := $(value IMAGE)
+export IMAGE DEVICE
+run: build
+	@printf '\n$$ anydev list\n' && $(BUILD)/bin/anydev list
+	@printf '\n$$ anydev select %s --explain\n' "$$DEVICE" && $(BUILD)/bin/anydev select "$$DEVICE" --explain
+	@printf '\n$$ filter\n' && $(BUILD)/bin/filter --device "$$DEVICE" --output $(BUILD)/filtered.png $${IMAGE:+"$$IMAGE"}
 
 test:
 	@$(packages) build test

@@ -35,3 +35,6 @@ if(NOT ANYDEV_KERNELS)
 endif()
 
 add_subdirectory(conformance)
+if(ANYDEV_EXAMPLES)
+  add_subdirectory(examples)
+endif()
