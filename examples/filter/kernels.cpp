@@ -27,10 +27,10 @@ Colour colour_at(k::In<Pixel> image, k::I32 width, k::I32 height, k::I32 x, k::I
   return k::cast<float>(image[k::clamp(y, 0, height - 1) * width + k::clamp(x, 0, width - 1)]);
 }
 
-k::Value<Pixel> to_pixel(Colour colour) { return k::cast<std::uint8_t>(colour + 0.5); }
+k::Value<Pixel> to_pixel(const Colour& colour) { return k::cast<std::uint8_t>(colour + 0.5); }
 
 /// Scales red, green and blue, and keeps alpha.
-Colour scaled(Colour colour, k::F32 factor) { return colour * Colour(factor, factor, factor, 1); }
+Colour scaled(const Colour& colour, k::F32 factor) { return colour * Colour(factor, factor, factor, 1); }
 
 void mandelbrot_kernel(k::I32 width, k::I32 height, k::Out<Pixel> to) {
   const auto at = k::cast<int>(k::global_id());

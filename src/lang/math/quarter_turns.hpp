@@ -44,6 +44,7 @@ std::array<Word<T>, 3> bits_of_two_over_pi(const Word<T>& position) {
   for (std::size_t step = std::bit_floor(last_start); step > 0; step /= 2) {
     const auto moves = (position & static_cast<Bits<T>>(step * width)) != 0;
     std::vector<Word<T>> moved;
+    moved.reserve(step + 3);
     for (std::size_t i = 0; i < step + 3; ++i) {
       moved.push_back(i + step < words.size() ? select(moves, words[i + step], words[i]) : words[i]);
     }
