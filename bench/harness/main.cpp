@@ -72,9 +72,10 @@ int main(int count, char** arguments) try {
   app.add_option("id", plan.prefix, "Run the ids that start with this");
   auto* cases = app.add_option("cases", plan.cases, "Run only these of their cases");
   auto* solo = app.add_flag("--solo", plan.solo, "Run anydev alone; a whole id then means that id only");
-  app.add_option("--device", plan.options.device, "Run anydev's kernels on this device, or on \"interpreter\"");
+  auto* device =
+      app.add_option("--device", plan.options.device, "Run anydev's kernels on this device, or on \"interpreter\"");
   app.add_flag("--listing", plan.options.listing, "Print the IR and code of anydev's kernels");
-  app.add_option("--json", plan.json_path, "Write the report to this file")->excludes(cases, solo);
+  app.add_option("--json", plan.json_path, "Write the report to this file")->excludes(cases, solo, device);
   CLI11_PARSE(app, count, arguments);
 
   // A side that dies is reported, and the run goes on.

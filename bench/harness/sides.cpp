@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sys/utsname.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include <anydev/device.hpp>
@@ -16,8 +17,10 @@ namespace {
 constexpr const char* warm_caches = BENCH_PEERS "/cache/warm";
 constexpr const char* cold_caches = BENCH_PEERS "/cache/cold";
 
+anydev::DeviceInfo host_cpu() { return anydev::describe(anydev::Device::cpu()); }
+
 /// What anydev would use by itself: the affinity mask, a quota and ANYDEV_THREADS all count.
-std::string thread_count() { return std::to_string(anydev::describe(anydev::Device::cpu()).threads.value()); }
+std::string thread_count() { return std::to_string(host_cpu().threads.value()); }
 
 Side anydev_side(const Options& options) {
   return {"anydev", "", {{BENCH_SIDES "/bench-side-anydev", options.device.value_or("cpu")}}};
@@ -106,7 +109,7 @@ Case on_each_side(std::string name, std::function<Workload()> make, std::vector<
 }  // namespace
 
 std::vector<Side> pocl() {
-  const auto with = [](std::string setting, const std::string& options) {
+  const auto with = [](std::string setting, const std::string& options, bool pinned) {
     const std::string vendors = BENCH_PEERS "/pocl/etc/OpenCL/vendors";
     // Its libraries need their own, newer C++ library in place of the system's.
     return Side{"PoCL",
@@ -114,15 +117,21 @@ std::vector<Side> pocl() {
                 {{BENCH_SIDES "/bench-side-opencl", options},
                  {{"OCL_ICD_VENDORS", vendors},
                   {"LD_LIBRARY_PATH", BENCH_PEERS "/pocl/lib"},
+                  {"POCL_AFFINITY", pinned ? "1" : "0"},
                   {"POCL_CPU_MAX_CU_COUNT", thread_count()}}},
                 vendors};
   };
-  return {with("default", ""), with("relaxed", "-cl-fast-relaxed-math")};
+  return {with("default", "", false), with("tuned", "-cl-fast-relaxed-math", true)};
 }
 
 std::vector<Side> pocl_and_wgpu() {
   std::vector<Side> sides = pocl();
   sides.push_back(wgpu_side("Mesa 26", BENCH_PEERS "/lavapipe"));
+  // By itself it stops at 256 bits.
+  if (std::ranges::count(host_cpu().instruction_sets, "avx512") != 0) {
+    sides.back().command.environment["LP_NATIVE_VECTOR_WIDTH"] = "512";
+  }
+  // An older Mesa is much the faster on some kernels.
   sides.push_back(wgpu_side("OS Mesa", "/usr"));
   return sides;
 }

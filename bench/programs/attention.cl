@@ -1,3 +1,4 @@
+// Unrolling the loops over the features makes PoCL twice as slow.
 #define FEATURES 64
 
 kernel __attribute__((reqd_work_group_size(BLOCK_X, BLOCK_Y, 1)))
@@ -22,13 +23,11 @@ void attention(global const float* restrict queries, global const float* restric
     barrier(CLK_LOCAL_MEM_FENCE);
     for (size_t j = 0; j < held; ++j) {
       float score = 0.0f;
-#pragma unroll
       for (int f = 0; f < FEATURES; ++f) score += query[f] * key_tile[j * FEATURES + f];
       float new_top = max(top, score);
       float fade = exp(top - new_top), weight = exp(score - new_top);
       top = new_top;
       total = total * fade + weight;
-#pragma unroll
       for (int f = 0; f < FEATURES; ++f) sum[f] = sum[f] * fade + weight * value_tile[j * FEATURES + f];
     }
     barrier(CLK_LOCAL_MEM_FENCE);

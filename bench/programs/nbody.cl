@@ -7,6 +7,7 @@ void nbody(global const float4* restrict bodies, global float4* restrict acceler
   for (size_t start = 0; start < count; start += BLOCK_X) {
     tile[t] = start + t < count ? bodies[start + t] : (float4)(0.0f);
     barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
     for (int j = 0; j < BLOCK_X; ++j) {
       float dx = tile[j].x - own.x, dy = tile[j].y - own.y, dz = tile[j].z - own.z;
       float inverse = rsqrt(dx * dx + dy * dy + dz * dz + 0.01f);

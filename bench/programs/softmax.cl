@@ -1,3 +1,4 @@
+// With int indices, PoCL is twice as slow.
 kernel __attribute__((reqd_work_group_size(BLOCK_X, BLOCK_Y, 1)))
 void softmax(global const float* restrict x, global float* restrict y, uint columns) {
   local float tree[BLOCK_X];
@@ -17,7 +18,7 @@ void softmax(global const float* restrict x, global float* restrict y, uint colu
   barrier(CLK_LOCAL_MEM_FENCE);
 
   float sum = 0.0f;
-  for (size_t i = t; i < columns; i += BLOCK_X) sum += exp(x[row + i] - top);
+  for (size_t i = t; i < columns; i += BLOCK_X) sum += native_exp(x[row + i] - top);
   tree[t] = sum;
   barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
@@ -26,5 +27,5 @@ void softmax(global const float* restrict x, global float* restrict y, uint colu
     barrier(CLK_LOCAL_MEM_FENCE);
   }
   float scale = 1.0f / tree[0];
-  for (size_t i = t; i < columns; i += BLOCK_X) y[row + i] = exp(x[row + i] - top) * scale;
+  for (size_t i = t; i < columns; i += BLOCK_X) y[row + i] = native_exp(x[row + i] - top) * scale;
 }

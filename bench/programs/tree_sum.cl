@@ -1,8 +1,8 @@
 kernel __attribute__((reqd_work_group_size(BLOCK_X, BLOCK_Y, 1)))
 void tree_sum(global const float* restrict x, global float* restrict sums, uint count) {
   local float tree[BLOCK_X];
-  size_t t = get_local_id(0);
-  size_t i = get_global_id(0);
+  int t = get_local_id(0);
+  int i = get_global_id(0);
   tree[t] = i < count ? x[i] : 0.0f;
   barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
