@@ -24,10 +24,11 @@ Error error_of(Call call) {
 
 /// Whether the error has that reason, and says all those words.
 template <class... Words>
-testing::AssertionResult says(const Error& error, Reason reason, const Words&... words) {
+::testing::AssertionResult says(const Error& error, Reason reason, const Words&... words) {
   const std::string text = error.what();
-  if (error.reason() == reason && ((text.find(words) != std::string::npos) && ...)) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << error.reason() << ": " << text;
+  if (error.reason() == reason && ((text.find(words) != std::string::npos) && ...))
+    return ::testing::AssertionSuccess();
+  return ::testing::AssertionFailure() << error.reason() << ": " << text;
 }
 
 }  // namespace anydev

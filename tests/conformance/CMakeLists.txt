@@ -2,10 +2,20 @@
 add_executable(conformance_test
   ptxas.cpp
   subjects.cpp
+  atomics_test.cpp
+  checks_test.cpp
   client_test.cpp
+  control_test.cpp
+  conversions_test.cpp
+  grid_test.cpp
   math_test.cpp
+  memory_test.cpp
+  operators_test.cpp
+  options_test.cpp
   programs_test.cpp
   random_test.cpp
+  structs_test.cpp
+  warp_test.cpp
   random/arrays.cpp
   random/dice.cpp
   random/generator.cpp

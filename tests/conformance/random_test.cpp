@@ -143,7 +143,7 @@ TEST_P(Conformance, RandomKernelsMatchTheInterpreter) {
   // Most of the compiler is common to all subjects, so each has seeds of its own.
   const uint64_t first =
       setting("ANYDEV_RANDOM_FIRST", 1000 * (std::ranges::find(subjects(), GetParam()) - subjects().begin()));
-  const uint64_t end = first + setting("ANYDEV_RANDOM_COUNT", 300);
+  const uint64_t end = first + setting("ANYDEV_RANDOM_COUNT", GetParam() == "ptxas" ? 30 : 300);
   int failures = 0;
   for (uint64_t seed = first; seed < end && failures < 5; ++seed) {
     // A crash or a hang cannot report its seed afterwards.

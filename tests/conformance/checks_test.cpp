@@ -1,0 +1,94 @@
+// Accesses out of range.
+
+#include "conformance/each_thread.hpp"
+#include "errors.hpp"
+#include "marked_line.hpp"
+
+namespace anydev::testing {
+namespace {
+
+using std::uint32_t;
+
+::testing::AssertionResult faults(const Client& client, bool located, const char* kernel, const char* access) {
+  const Error error = error_of([&] { client.wait(); });
+  return located ? says(error, Reason::kernel_fault, kernel, access, marked_line)
+                 : says(error, Reason::kernel_fault, kernel);
+}
+
+TEST_P(Conformance, ALoadOutOfRangeGivesZeroAndFaultsOnce) {
+  const Kernel shift{"shift", [](k::In<int> from, k::Out<int> to) {
+                       auto i = k::cast<int>(k::global_id().x);
+                       to[i] = from[marked(i - 1)] + 100;
+                     }};
+  const auto to = client().zeros<int>(64);
+  client().launch(shift, {.blocks = 1, .block = 64}, client().upload(std::vector(64, 5)), to);
+  EXPECT_TRUE(faults(client(), locates_faults(), "shift", "read element -1 of argument 1, which has 64"));
+  EXPECT_EQ(client().download(to), tabulate(64, [](uint32_t i) { return i == 0 ? 100 : 105; }));
+}
+
+TEST_P(Conformance, AStoreOrAnAtomicOutOfRangeIsDropped) {
+  const auto all = client().zeros<int>(128);
+  const Kernel store{"store", [](k::Out<int> x) { x[marked(k::global_id().x)] = 1; }};
+  client().launch(store, {.blocks = 2, .block = 50}, all.slice(0, 99));
+  EXPECT_TRUE(faults(client(), locates_faults(), "store", "wrote element 99 of argument 1, which has 99"));
+  const Kernel add{"add", [](k::InOut<int> x) { k::atomic_add(x[marked(k::global_id().x)], 1); }};
+  client().launch(add, {.blocks = 2, .block = 50}, all.slice(0, 99));
+  EXPECT_TRUE(faults(client(), locates_faults(), "add", "updated element 99"));
+  EXPECT_EQ(client().download(all), tabulate(128, [](uint32_t i) { return i < 99 ? 2 : 0; }));
+}
+
+TEST_P(Conformance, AnEmptyBufferHasNoElementToReach) {
+  const Kernel first{"first", [](k::In<float> from, k::Out<float> to) { to[0] = from[marked(0)]; }};
+  const auto to = client().upload(std::vector{1.F});
+  client().launch(first, {.blocks = 1, .block = 1}, Buffer<float>(), to);
+  EXPECT_TRUE(faults(client(), locates_faults(), "first", "element 0 of argument 1, which has 0"));
+  EXPECT_EQ(client().download(to)[0], 0);
+}
+
+TEST_P(Conformance, SharedAndLocalArraysAreCheckedToo) {
+  const Kernel reach{"reach", [](k::Config<bool> in_shared, k::Out<int> seen) {
+                       auto t = k::thread_rank();
+                       const auto use = [&](const auto& array) {
+                         array[marked(t)] = 7;
+                         seen[t] = array[t];
+                       };
+                       *in_shared ? use(k::Shared<int>(39)) : use(k::Local<int>(39));
+                     }};
+  for (const bool in_shared : {true, false}) {
+    const auto seen = client().zeros<int>(40);
+    client().launch(reach, {.blocks = 1, .block = 40}, in_shared, seen);
+    EXPECT_TRUE(
+        faults(client(), locates_faults(), "reach", in_shared ? "39 of a shared array" : "39 of a local array"));
+    EXPECT_EQ(client().download(seen), tabulate(40, [](uint32_t i) { return i < 39 ? 7 : 0; }));
+  }
+}
+
+TEST_P(Conformance, AnAccessThatIsGuardedOrUnusedDoesNotFault) {
+  const Kernel guarded{"guarded", [](k::In<int> from, k::Out<int> to) {
+                         auto i = k::global_id().x;
+                         [[maybe_unused]] auto unused = from[i + 1000];
+                         for (auto _ : k::when(i * 3 < from.size())) to[i] = from[i * 3];
+                       }};
+  const auto to = client().zeros<int>(4);
+  client().launch(guarded, {.threads = 1000}, client().upload(std::vector(10, 5)), to);
+  EXPECT_EQ(client().download(to), std::vector(4, 5));
+}
+
+TEST_P(Conformance, OptingOutOfChecksKeepsTheResultsAndShortensTheCode) {
+  const auto gather = [](k::In<uint32_t> from, k::Out<uint32_t> to) {
+    auto i = k::global_id().x;
+    k::exit_if(i >= to.size());
+    to[i] = from[from[i]];
+  };
+  const Kernel unchecked{"gather", gather, {.checked = false}};
+  const auto from = client().upload(tabulate(77, [](uint32_t i) { return i * 5 % 77; }));
+  const auto to = client().zeros<uint32_t>(77);
+  client().launch(unchecked, {.threads = 77}, from, to);
+  EXPECT_EQ(client().download(to), tabulate(77, [](uint32_t i) { return i * 25 % 77; }));
+  if (is_interpreter()) return;
+  EXPECT_LT(client().inspect(unchecked, {.threads = 77}, from, to).code.size(),
+            client().inspect(Kernel("gather", gather), {.threads = 77}, from, to).code.size());
+}
+
+}  // namespace
+}  // namespace anydev::testing
