@@ -43,7 +43,7 @@ Value* GroupWriter::vector(Id id, unsigned part) {
   const ir::Type type = kernel[id].type;
   Value* first = value(id)[lane / run_length(id)];
   if (type == ir::Type::boolean && target.machine == Machine::x86_64_v4) {
-    // By a comparison: LLVM 19 can loop for ever on logic between masks that were moved from scalar registers.
+    // By a comparison, for the reason given in `unpack`.
     return arithmetic.to_bits(b.CreateVectorSplat(grouping.lanes, b.CreateSExt(first, b.getInt32Ty())));
   }
   if (type == ir::Type::boolean) {
@@ -96,9 +96,12 @@ Value* GroupWriter::pack(const Lanes& lanes) {
 }
 
 Lanes GroupWriter::unpack(Value* bits) {
+  // Not a bit cast: LLVM 19 can loop for ever on logic between AVX-512 masks that were moved from scalar registers.
+  Value* lane_bits = b.CreateShl(arithmetic.constant(ir::Type::u32, 1, grouping.lanes), ramp(ir::Type::u32, 1));
   return each_part([&](unsigned part) {
-    Value* own = b.CreateTrunc(b.CreateLShr(bits, std::uint64_t{part} * grouping.lanes), b.getIntNTy(grouping.lanes));
-    return arithmetic.from_bits(b.CreateBitCast(own, llvm::FixedVectorType::get(b.getInt1Ty(), grouping.lanes)));
+    Value* own = b.CreateTrunc(b.CreateLShr(bits, std::uint64_t{part} * grouping.lanes), b.getInt32Ty());
+    return arithmetic.from_bits(
+        b.CreateICmpEQ(b.CreateAnd(b.CreateVectorSplat(grouping.lanes, own), lane_bits), lane_bits));
   });
 }
 
