@@ -66,7 +66,10 @@ int main(int count, char** arguments) try {
   // A side that is paused would never see its input close.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   // What a runtime prints must not land among the replies.
-  const bench::Channel harness(stdin, fdopen(dup(STDOUT_FILENO), "w"));
+  const int descriptor = dup(STDOUT_FILENO);
+  std::FILE* replies = descriptor < 0 ? nullptr : fdopen(descriptor, "w");
+  if (replies == nullptr) return 1;
+  const bench::Channel harness(stdin, replies);
   dup2(STDERR_FILENO, STDOUT_FILENO);
   try {
     bench::serve(harness, arguments[1]);

@@ -27,6 +27,7 @@ Shape folded(Shape blocks, std::uint32_t most) {
 
 WGPUAdapter first_vulkan_adapter() {
   WGPUInstanceExtras extras{};
+  // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): wgpu.h extends the enum.
   extras.chain.sType = static_cast<WGPUSType>(WGPUSType_InstanceExtras);
   extras.backends = WGPUInstanceBackend_Vulkan;
   extras.flags = WGPUInstanceFlag_DiscardHalLabels;  // And so no validation layers.
@@ -70,10 +71,10 @@ class WgpuRunner : public Runner {
   void run() override {
     WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(device_, nullptr);
     WGPUComputePassEncoder pass = wgpuCommandEncoderBeginComputePass(encoder, nullptr);
-    for (const auto& [pipeline, group, blocks] : dispatches_) {
-      wgpuComputePassEncoderSetPipeline(pass, pipeline);
-      wgpuComputePassEncoderSetBindGroup(pass, 0, group, 0, nullptr);
-      wgpuComputePassEncoderDispatchWorkgroups(pass, blocks[0], blocks[1], 1);
+    for (const Dispatch& dispatch : dispatches_) {
+      wgpuComputePassEncoderSetPipeline(pass, dispatch.pipeline);
+      wgpuComputePassEncoderSetBindGroup(pass, 0, dispatch.group, 0, nullptr);
+      wgpuComputePassEncoderDispatchWorkgroups(pass, dispatch.blocks[0], dispatch.blocks[1], 1);
     }
     wgpuComputePassEncoderEnd(pass);
     wgpuComputePassEncoderRelease(pass);
@@ -104,6 +105,7 @@ class WgpuRunner : public Runner {
 
   void open(WGPUAdapter adapter) {
     wgpuAdapterGetLimits(adapter, &limits_);
+    // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): wgpu.h extends the enum.
     const auto subgroups = static_cast<WGPUFeatureName>(WGPUNativeFeature_Subgroup);
     WGPUDeviceDescriptor descriptor{};
     descriptor.requiredLimits = &limits_;
