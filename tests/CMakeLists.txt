@@ -34,6 +34,8 @@ if(NOT ANYDEV_KERNELS)
   return()
 endif()
 
+add_subdirectory(cache)
+add_subdirectory(checker)
 add_subdirectory(conformance)
 if(ANYDEV_EXAMPLES)
   add_subdirectory(examples)

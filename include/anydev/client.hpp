@@ -177,4 +177,8 @@ void synchronize(Device device);
 /// defines what every device must compute. It also reports threads that disagree about a barrier or a warp operation.
 Client interpreter();
 
+/// An interpreter that also throws `kernel_fault` for a data race, a read of unset shared memory, and work that is not
+/// ordered after another stream's. With `ANYDEV_CHECK=1`, every client that the program opens is one.
+Client checker();
+
 }  // namespace anydev

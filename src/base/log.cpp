@@ -1,12 +1,13 @@
 #include "base/log.hpp"
 
 #include <cstdio>
-#include <cstdlib>
 #include <mutex>
 #include <string>
 #include <utility>
 
 #include <anydev/log.hpp>
+
+#include "base/text.hpp"
 
 namespace anydev {
 namespace {
@@ -31,8 +32,7 @@ void base::log(std::string_view message) {
   lock.unlock();  // The callback may use the library.
   if (callback) return callback(message);
 
-  const char* setting = std::getenv("ANYDEV_LOG");
-  if (setting == nullptr || *setting == '\0' || std::string_view(setting) == "0") return;
+  if (!is_switched_on("ANYDEV_LOG")) return;
   std::fputs(("anydev: " + std::string(message) + "\n").c_str(), stderr);
 }
 

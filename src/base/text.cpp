@@ -5,6 +5,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 
 namespace anydev::base {
 namespace {
@@ -88,6 +89,11 @@ std::optional<std::uint64_t> keyed_number(std::string_view lines, std::string_vi
     }
   }
   return std::nullopt;
+}
+
+bool is_switched_on(const char* variable) {
+  const char* setting = std::getenv(variable);
+  return setting != nullptr && !contains(std::array{"", "0", "false", "no", "off"}, folded(setting));
 }
 
 std::string printable(std::string_view text) {

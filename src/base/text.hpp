@@ -27,6 +27,9 @@ std::optional<double> parse_decimal(std::string_view text);
 /// The number after `key` in lines of "key value".
 std::optional<std::uint64_t> keyed_number(std::string_view lines, std::string_view key);
 
+/// Whether an environment variable is set to anything but "", "0", "false", "no" or "off", in any case.
+bool is_switched_on(const char* variable);
+
 /// Valid UTF-8 on one line that cannot steer a terminal: other bytes become `\xNN`.
 std::string printable(std::string_view text);
 /// The same of a driver's buffer, which it may not have ended with a zero; trimmed.

@@ -7,6 +7,7 @@
 
 #include <anydev/client.hpp>
 
+#include "base/text.hpp"
 #include "client/state.hpp"
 #include "runtime/check/backend.hpp"
 #include "runtime/cpu/backend.hpp"
@@ -17,6 +18,7 @@ namespace anydev {
 namespace {
 
 std::unique_ptr<runtime::Backend> open_backend(Device device, const DeviceInfo& info) {
+  if (base::is_switched_on("ANYDEV_CHECK")) return runtime::check::open_checker();
   if (device.is_cpu())
     return runtime::cpu::open(info.name, runtime::cpu::default_machine(), *info.threads,
                               info.memory.total.value_or(PTRDIFF_MAX));
@@ -80,6 +82,8 @@ void synchronize(Device device) {
   for (const auto& queue : client(device).stream().device->queues(detail::several_streams)) queue->wait();
 }
 
-Client interpreter() { return detail::make_client(Device::cpu(), runtime::check::open()); }
+Client interpreter() { return detail::make_client(Device::cpu(), runtime::check::open_interpreter()); }
+
+Client checker() { return detail::make_client(Device::cpu(), runtime::check::open_checker()); }
 
 }  // namespace anydev

@@ -64,8 +64,9 @@ std::unique_ptr<runtime::Program> ProgramTable::compile(const ir::Kernel& kernel
 
 ir::Kernel ProgramTable::trace(const Specialization& wanted) const {
   const Properties& device = backend_.properties();
-  ir::Kernel kernel = lang::trace(wanted.kernel, wanted.config.data(),
-                                  {wanted.block, backend_.has_library_math(), device.fused_multiply_add});
+  ir::Kernel kernel =
+      lang::trace(wanted.kernel, wanted.config.data(),
+                  {wanted.block, backend_.has_library_math(), device.fused_multiply_add, backend_.can_print()});
   if (const std::uint64_t bytes = kernel.bytes_in(ir::Space::shared); bytes > device.max_shared_bytes) {
     throw Error(Reason::missing_feature,
                 fmt::format("kernel {:?} needs {} bytes of shared memory, and the device has {}", kernel.name, bytes,

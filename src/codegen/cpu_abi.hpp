@@ -14,6 +14,10 @@ struct CpuBuffer {
 };
 
 struct CpuLaunch {
+  /// For each lane in `mask`, a `print` whose operands' bits are at `values[operand * width + lane]`.
+  void (*print)(const CpuLaunch* launch, std::uint64_t message, std::uint64_t mask, const std::uint64_t* values,
+                std::uint64_t width) noexcept;
+  const void* print_context;
   const CpuBuffer* buffers;
   const std::byte* scalars;
   std::array<std::uint32_t, 3> blocks;

@@ -1,1 +1,1 @@
-target_sources(anydev PRIVATE builder.cpp dead_code.cpp evaluate.cpp interval.cpp kernel.cpp optimize.cpp print.cpp verify.cpp)
+target_sources(anydev PRIVATE builder.cpp dead_code.cpp evaluate.cpp interval.cpp kernel.cpp message.cpp optimize.cpp print.cpp verify.cpp)

@@ -58,6 +58,12 @@ struct Site {
   Type index_type = Type::none;
 };
 
+/// What a `print` writes.
+struct Message {
+  std::string format;
+  std::vector<Type> types;
+};
+
 /// All about a kernel but its instructions.
 struct Signature {
   std::string name;
@@ -66,6 +72,7 @@ struct Signature {
   /// The buffers come first, in the order of their arguments.
   std::vector<Memory> memories = {};
   std::vector<Site> sites = {};
+  std::vector<Message> messages = {};
   bool needs_32_bit_grid = false;
 
   std::uint32_t block_size() const { return block[0] * block[1] * block[2]; }

@@ -53,6 +53,7 @@ constexpr auto op_names = std::to_array<std::string_view>({
     "compare_exchange",
     "barrier",
     "fence",
+    "print",
     "shuffle",
     "ballot",
     "warp_reduce",
@@ -117,6 +118,7 @@ std::string line_of(const Kernel& kernel, Id id) {
   if (it.op == Op::length || it.op == Op::declare) parts.push_back(memory_name(kernel, it.memory));
   if (it.op == Op::argument) parts.push_back(fmt::format("+{}", it.immediate));
   if (it.op == Op::block_index || it.op == Op::block_count) parts.emplace_back(1, "xyz"[it.immediate]);
+  if (it.op == Op::print) parts.insert(parts.begin(), fmt::format("{:?}", kernel.messages[it.immediate].format));
   if (it.op == Op::fence) parts.emplace_back(it.immediate != 0 ? "device" : "block");
   if (it.op == Op::scope || it.op == Op::leave) parts.push_back(fmt::format("@{}", it.op == Op::scope ? id : it.link));
   if (!parts.empty()) text += fmt::format(" {}", fmt::join(parts, ", "));

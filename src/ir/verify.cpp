@@ -68,6 +68,7 @@ class Verifier {
       case block_index:
       case block_count: return type == Type::u32 && it.immediate < 3;
       case length: return it.memory < kernel_.memories.size() && is_wide_integer(type);
+      case print: return it.immediate < kernel_.messages.size();
       case declare: return it.memory < kernel_.memories.size();
       case neg:
       case abs:

@@ -10,6 +10,7 @@
 #include <anydev/detail/trace.hpp>
 
 #include "ir/evaluate.hpp"
+#include "ir/message.hpp"
 #include "ir/print.hpp"
 #include "lang/math/expand.hpp"
 #include "lang/tracer.hpp"
@@ -120,6 +121,22 @@ Handle declare_variable(const Handle& initial) { return record({Op::variable, ty
 void assign(const Handle& variable, const Handle& value) {
   Tracer& tracer = tracer_of(variable);
   tracer.append({.op = Op::set, .operands = {tracer.resolve(variable), read(value).id}});
+}
+
+void print(std::string_view format, std::initializer_list<Handle> values, Location where) {
+  Tracer& tracer = Tracer::current(where);
+  tracer.reach(where);
+  ir::Message message{std::string(format), {}};
+  for (const Handle& value : values) message.types.push_back(type_of(value));
+  try {
+    ir::render(message, std::vector<std::uint64_t>(values.size()));
+  } catch (const fmt::format_error& error) {
+    tracer.fail(fmt::format("the format {:?} does not fit its values: {}", format, error.what()),
+                "give one {} for each");
+  }
+  if (!tracer.options().prints) return;
+  record({.op = Op::print, .immediate = tracer.kernel().messages.size()}, values);
+  tracer.kernel().messages.push_back(std::move(message));
 }
 
 Handle open_region(Op op, std::initializer_list<Handle> operands, Location where) {

@@ -20,6 +20,8 @@ struct TraceOptions {
   bool library_math = false;
   /// Whether the device fuses `fma`. Maths functions may take a shorter way where it does.
   bool fused_multiply_add = true;
+  /// Whether to record `print`.
+  bool prints = false;
 };
 
 /// Runs the kernel's body and gives what it recorded, verified and without dead code. Throws `invalid_kernel`.

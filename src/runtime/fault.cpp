@@ -8,7 +8,7 @@
 
 namespace anydev::runtime {
 
-Error out_of_range(const ir::Signature& kernel, std::uint32_t site, std::uint64_t index, std::uint64_t length) {
+std::string describe_access(const ir::Signature& kernel, std::uint32_t site, std::uint64_t index) {
   const ir::Site& access = kernel.sites.at(site);
   const ir::Memory& memory = kernel.memories.at(access.memory);
   const char* verb = access.op == ir::Op::load ? "read" : access.op == ir::Op::store ? "wrote" : "updated";
@@ -17,15 +17,20 @@ Error out_of_range(const ir::Signature& kernel, std::uint32_t site, std::uint64_
                                                                 : "a local array";
   const std::string subscript =
       ir::is_signed(access.index_type) ? std::to_string(static_cast<std::int64_t>(index)) : std::to_string(index);
+  return fmt::format("{} element {} of {}", verb, subscript, array);
+}
+
+Error out_of_range(const ir::Signature& kernel, std::uint32_t site, std::uint64_t index, std::uint64_t length,
+                   const std::string& thread) {
   return {Reason::kernel_fault,
-          fmt::format("kernel {:?} {} element {} of {}, which has {}, at {}", kernel.name, verb, subscript, array,
-                      length, ir::to_string(access.where)),
+          fmt::format("kernel {:?} {}, which has {}, at {}{}", kernel.name, describe_access(kernel, site, index),
+                      length, ir::to_string(kernel.sites.at(site).where), thread.empty() ? "" : ", in " + thread),
           "guard the access, as in k::exit_if(i >= x.size()); a grid is rounded up to whole blocks"};
 }
 
 Error out_of_range(const ir::Signature& kernel) {
   return {Reason::kernel_fault, fmt::format("kernel {:?} made an access out of range", kernel.name),
-          "run it on the device \"cpu\" to see the line and the index"};
+          "run the program with ANYDEV_CHECK=1, or on the device \"cpu\", to see the line and the index"};
 }
 
 std::uint64_t length_of(const ir::Signature& kernel, std::uint32_t memory, const Dispatch& dispatch) {

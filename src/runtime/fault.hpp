@@ -12,8 +12,12 @@
 
 namespace anydev::runtime {
 
-/// The `kernel_fault` for an access at `site`. `index` is the subscript widened to 64 bits, and `length` the array's.
-Error out_of_range(const ir::Signature& kernel, std::uint32_t site, std::uint64_t index, std::uint64_t length);
+/// Such as "wrote element 7 of argument 2". `index` is the subscript widened to 64 bits.
+std::string describe_access(const ir::Signature& kernel, std::uint32_t site, std::uint64_t index);
+
+/// The `kernel_fault` for an access at `site` to an array of this length, by `thread` if that is known.
+Error out_of_range(const ir::Signature& kernel, std::uint32_t site, std::uint64_t index, std::uint64_t length,
+                   const std::string& thread = {});
 
 /// The same, from a device that records only that it happened.
 Error out_of_range(const ir::Signature& kernel);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <optional>
 
@@ -14,10 +15,11 @@ inline std::byte* host_pointer(Address address) { return static_cast<std::byte*>
 class HostBackend : public Backend {
  public:
   const Properties& properties() const final { return properties_; }
+  bool can_print() const final { return true; }
 
   /// Aligned to 64 bytes.
   Allocated allocate(std::size_t bytes) final;
-  void release(MemoryHandle memory, std::size_t bytes) noexcept final;
+  void release(MemoryHandle memory, std::size_t bytes) noexcept override;
   void check_foreign(Address, std::size_t, std::size_t) final {}
   std::unique_ptr<Queue> new_queue() override;
 
@@ -35,5 +37,42 @@ class HostBackend : public Backend {
  private:
   Properties properties_;
 };
+
+class HostMarker : public Marker {
+ public:
+  bool reached() override { return true; }
+  void wait() override {}
+  double seconds_since(Marker& earlier) final;
+
+ private:
+  std::chrono::steady_clock::time_point time_ = std::chrono::steady_clock::now();
+};
+
+class HostQueue : public Queue {
+ public:
+  explicit HostQueue(HostBackend& backend) : backend_(backend) {}
+
+  void write(Address to, std::span<const std::byte> data) override { move(data.data(), host_pointer(to), data.size()); }
+  void read(Address from, std::span<std::byte> data) override { move(host_pointer(from), data.data(), data.size()); }
+  void clear(Address to, std::size_t bytes) override;
+  void copy(Address from, Address to, std::size_t bytes) override { move(host_pointer(from), host_pointer(to), bytes); }
+  void launch(const Dispatch& dispatch) override { record_fault(backend_.run(dispatch)); }
+  std::unique_ptr<Marker> mark(bool) override { return std::make_unique<HostMarker>(); }
+  void wait_for(Marker&) override {}
+  void wait() override { fault_.throw_if_any(); }
+  NativeStream native() final { return {}; }
+
+ protected:
+  void record_fault(const std::optional<Error>& fault);
+
+ private:
+  void move(const std::byte* from, std::byte* to, std::size_t bytes);
+
+  HostBackend& backend_;
+  PendingFault fault_;
+};
+
+/// What one thread's `print` does.
+void print_line(const ir::Message& message, std::span<const std::uint64_t> operands);
 
 }  // namespace anydev::runtime

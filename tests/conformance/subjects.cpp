@@ -68,7 +68,7 @@ class Tally : public ::testing::EmptyTestEventListener {
 
 const std::vector<std::string>& subjects() {
   static const std::vector<std::string> all = [] {
-    std::vector<std::string> names{"interpreter", "ptxas"};
+    std::vector<std::string> names{"interpreter", "checker", "ptxas"};
     for (const codegen::Machine machine : runtime::cpu::host_machines()) names.push_back(subject_of(machine));
     for (const Device device : Device::enumerate_all()) {
       if (!device.is_cpu()) names.push_back(device.to_string());
@@ -83,6 +83,7 @@ Client client_of(const std::string& subject) {
   if (const auto found = opened.find(subject); found != opened.end()) return found->second;
   const auto remember = [&](const Client& client) { return opened.emplace(subject, client).first->second; };
   if (subject == "interpreter") return remember(interpreter());
+  if (subject == "checker") return remember(checker());
   if (subject == "ptxas") {
     if (!base::exists(PTXAS)) throw Error(Reason::not_linked, "ptxas, from CUDA 12.8 or later, is not installed");
     return remember(detail::make_client(

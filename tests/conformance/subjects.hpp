@@ -12,8 +12,8 @@ namespace anydev::testing {
 
 namespace k = anydev::lang;
 
-/// What the suite runs on: "interpreter", "ptxas", "cpu/" and each instruction set that this CPU has, and every other
-/// device.
+/// What the suite runs on: "interpreter", "checker", "ptxas", "cpu/" and each instruction set that this CPU has, and
+/// every other device.
 const std::vector<std::string>& subjects();
 
 /// Throws `not_linked` for a device that this build cannot run kernels on.
@@ -27,7 +27,7 @@ class Conformance : public ::testing::TestWithParam<std::string> {
   void TearDown() override;
 
   const Client& client() const { return *client_; }
-  bool is_interpreter() const { return GetParam() == "interpreter"; }
+  bool is_interpreter() const { return GetParam() == "interpreter" || GetParam() == "checker"; }
   /// Whether a fault's message has the line and the index.
   bool locates_faults() const { return client().device().is_cpu(); }
 

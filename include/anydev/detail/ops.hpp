@@ -77,6 +77,7 @@ enum class Op : std::uint8_t {
   compare_exchange,  // (index, value, expected)
   barrier,
   fence,  // immediate: 0 for the block, 1 for the device
+  print,  // (values...); immediate: which of the kernel's messages
 
   // Across a warp. Threads that have exited, or lie past the block's end, give zero to a shuffle and nothing to the
   // rest.

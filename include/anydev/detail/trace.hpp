@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <string_view>
 
 #include <anydev/detail/ops.hpp>
 
@@ -52,6 +53,8 @@ Handle length(const Handle& array, Type type);
 Handle load(const Place& place, Type type);
 void store(const Place& place, const Handle& value);
 Handle atomic(Op op, Op combine, const Place& place, std::initializer_list<Handle> operands);
+
+void print(std::string_view format, std::initializer_list<Handle> values, Location where);
 
 /// Opens a branch or a loop. The handle is a range's counter.
 Handle open_region(Op op, std::initializer_list<Handle> operands, Location where);

@@ -64,6 +64,7 @@ class BlockWriter final : public GroupWriter {
       case Op::block_count: return {frame_.block_count(it.immediate)};
       case Op::length: return {b.CreateTrunc(frame_.length(it.memory), arithmetic.type(it.type))};
       default:
+        if (it.op == Op::print) frame_.print(id);
         if (it.op == Op::fence && it.immediate != 0) b.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent);
         return {};
     }

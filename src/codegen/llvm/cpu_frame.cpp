@@ -16,6 +16,7 @@ constexpr std::uint64_t cache_line = 64;
 
 CpuFrame::CpuFrame(GroupWriter& writer, Value* launch, Value* scratch)
     : w_(writer),
+      launch_(launch),
       scratch_(scratch),
       scalars_(load_field(writer.b.getPtrTy(), launch, offsetof(CpuLaunch, scalars))),
       used_(sizeof(CpuScratchHeader)),
@@ -77,6 +78,27 @@ Value* CpuFrame::scratch_for_group(std::uint64_t offset, std::uint64_t bytes_per
 
 Value* CpuFrame::temporary(unsigned number) {
   return scratch_at(temporaries_ + sizeof(double) * number * w_.grouping.width);
+}
+
+void CpuFrame::print(ir::Id id) {
+  Builder& b = w_.b;
+  const ir::Instruction& it = w_.kernel[id];
+  const std::uint64_t values = reserve(sizeof(std::uint64_t) * w_.grouping.width * it.operands.size());
+  std::uint64_t offset = values;
+  for (const ir::Id operand : it.operands) {
+    for (unsigned part = 0; part < w_.grouping.parts(); ++part, offset += sizeof(std::uint64_t) * w_.grouping.lanes) {
+      Value* lanes = w_.vector(operand, part);
+      Value* bits =
+          b.CreateBitCast(lanes, llvm::VectorType::getInteger(llvm::cast<llvm::VectorType>(lanes->getType())));
+      b.CreateAlignedStore(b.CreateZExt(bits, w_.arithmetic.type(ir::Type::u64, w_.grouping.lanes)), scratch_at(offset),
+                           llvm::Align(1));
+    }
+  }
+  auto* type = llvm::FunctionType::get(
+      b.getVoidTy(), {b.getPtrTy(), b.getInt64Ty(), b.getInt64Ty(), b.getPtrTy(), b.getInt64Ty()}, false);
+  b.CreateCall(
+      type, load_field(b.getPtrTy(), launch_, offsetof(CpuLaunch, print)),
+      {launch_, b.getInt64(it.immediate), w_.pack(w_.mask(id)), scratch_at(values), b.getInt64(w_.grouping.width)});
 }
 
 void CpuFrame::record_fault(std::uint32_t site, Value* index) {

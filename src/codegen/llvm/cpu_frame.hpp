@@ -30,6 +30,9 @@ class CpuFrame {
   llvm::Value* temporary(unsigned number);
   std::uint64_t scratch_bytes() const { return used_; }
 
+  /// Hands a `print` to the runtime.
+  void print(ir::Id id);
+
   /// `index` is 64 bits wide.
   void record_fault(std::uint32_t site, llvm::Value* index);
   llvm::Value* address_of_zero();
@@ -46,6 +49,7 @@ class CpuFrame {
   std::uint64_t local_bytes_per_group(const ir::Memory& memory) const;
 
   GroupWriter& w_;
+  llvm::Value* launch_;
   llvm::Value* scratch_;
   llvm::Value* scalars_;
   std::array<llvm::Value*, 3> block_counts_{};

@@ -7,6 +7,8 @@
 namespace anydev::runtime::check {
 
 /// The interpreter as a back end.
-std::unique_ptr<Backend> open();
+std::unique_ptr<Backend> open_interpreter();
+/// The same, which also looks for races, unset shared memory, and streams that are not ordered.
+std::unique_ptr<Backend> open_checker();
 
 }  // namespace anydev::runtime::check

@@ -8,6 +8,7 @@
 #include "ir/evaluate.hpp"
 #include "ir/print.hpp"
 #include "runtime/check/warp.hpp"
+#include "runtime/check/watcher.hpp"
 #include "runtime/fault.hpp"
 #include "runtime/host_backend.hpp"
 
@@ -31,8 +32,8 @@ struct Thread {
 
 class Interpreter {
  public:
-  Interpreter(const ir::Kernel& kernel, const Dispatch& dispatch)
-      : kernel_(kernel), regions_(kernel), dispatch_(dispatch), threads_(kernel.block_size()) {
+  Interpreter(const ir::Kernel& kernel, const Dispatch& dispatch, Watcher* watcher)
+      : kernel_(kernel), regions_(kernel), dispatch_(dispatch), watcher_(watcher), threads_(kernel.block_size()) {
     std::array<std::size_t, 3> used{};
     for (const ir::Memory& memory : kernel.memories) {
       std::size_t& total = used.at(static_cast<std::size_t>(memory.space));
@@ -63,6 +64,7 @@ class Interpreter {
   /// False if its threads disagree about where to wait.
   bool run_block() {
     std::ranges::fill(shared_, unset);
+    if (watcher_ != nullptr) watcher_->begin_block(block_);
     for (Thread& thread : threads_) thread.next = 0;
     while (true) {
       for (std::size_t first = 0; first < threads_.size(); first += ir::warp_size) {
@@ -72,6 +74,7 @@ class Interpreter {
       }
       const std::optional<Id> barrier = meeting_point(threads_);
       if (!barrier || *barrier == kernel_.size()) return barrier.has_value();
+      if (watcher_ != nullptr) watcher_->races.pass_barrier();
       for (Thread& thread : threads_) thread.next += exited(thread) ? 0 : 1;
     }
   }
@@ -140,6 +143,13 @@ class Interpreter {
   /// Runs one instruction, and gives the next.
   Id step(Thread& thread, Id id) {
     const ir::Instruction& it = kernel_[id];
+    if (it.op == Op::print) {
+      std::vector<std::uint64_t> values(it.operands.size());
+      std::ranges::transform(it.operands, values.begin(), [&](Id operand) { return thread.values[operand]; });
+      print_line(kernel_.messages[it.immediate], values);
+      return id + 1;
+    }
+    if (it.op == Op::fence && watcher_ != nullptr) watcher_->races.pass_fence(it.immediate != 0);
     const ir::Bits in = operands_of(it, thread);
     std::uint64_t& result = thread.values[id];
     if (ir::is_arithmetic(it.op)) result = ir::evaluate(it.op, it.type, kernel_[it.operands[0]].type, in, it.immediate);
@@ -189,7 +199,9 @@ class Interpreter {
     const ir::Memory& memory = kernel_.memories[it.memory];
     const std::uint64_t index = ir::widen(kernel_[it.operands[0]].type, in[0]);
     if (const std::uint64_t length = length_of(kernel_, it.memory, dispatch_); index >= length) {
-      if (!fault_) fault_ = out_of_range(kernel_, it.site, index, length);
+      if (!fault_)
+        fault_ =
+            out_of_range(kernel_, it.site, index, length, watcher_ != nullptr ? watcher_->name_of(thread.rank) : "");
       return 0;
     }
     std::byte* base = memory.space == ir::Space::buffer
@@ -199,6 +211,8 @@ class Interpreter {
     const ir::Type type = it.op == Op::store ? kernel_[it.operands[1]].type : it.type;
     std::uint64_t old = 0;
     std::memcpy(&old, element, ir::byte_size(type));
+    if (watcher_ != nullptr && !fault_)
+      fault_ = watcher_->note(it, thread.rank, index, {element, ir::byte_size(type)}, old != in[1]);
     if (it.op == Op::load || (it.op == Op::compare_exchange && old != in[2])) return old;
     const std::uint64_t updated = it.op == Op::atomic ? ir::evaluate(it.combine, type, type, {old, in[1], 0}) : in[1];
     std::memcpy(element, &updated, ir::byte_size(type));
@@ -208,6 +222,7 @@ class Interpreter {
   const ir::Kernel& kernel_;
   ir::Regions regions_;
   const Dispatch& dispatch_;
+  Watcher* watcher_;
   std::vector<Thread> threads_;
   /// Of each array, in `shared_` or in a thread's `locals`.
   std::vector<std::size_t> offsets_;
@@ -218,8 +233,10 @@ class Interpreter {
 
 }  // namespace
 
-std::optional<Error> interpret(const ir::Kernel& kernel, const Dispatch& dispatch) {
-  return Interpreter(kernel, dispatch).run();
+Outcome interpret(const ir::Kernel& kernel, const Dispatch& dispatch, bool find_races) {
+  if (!find_races) return {Interpreter(kernel, dispatch, nullptr).run(), {}};
+  Watcher watcher(kernel, dispatch);
+  return {Interpreter(kernel, dispatch, &watcher).run(), watcher.footprints()};
 }
 
 }  // namespace anydev::runtime::check

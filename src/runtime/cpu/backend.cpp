@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
+#include <cstdio>
 #include <cstdlib>
-#include <cstring>
 #include <mutex>
 
 #include "base/cpu_features.hpp"
@@ -79,6 +80,20 @@ CpuScratchHeader* scratch_of_thread(std::uint64_t bytes) noexcept {
   return lines.data();
 }
 
+void print_lanes(const codegen::CpuLaunch* launch, std::uint64_t number, std::uint64_t mask,
+                 const std::uint64_t* values, std::uint64_t width) noexcept try {
+  const ir::Message& message = static_cast<const ir::Signature*>(launch->print_context)->messages[number];
+  std::vector<std::uint64_t> operands(message.types.size());
+  for (; mask != 0; mask &= mask - 1) {
+    for (std::size_t i = 0; i < operands.size(); ++i)
+      operands[i] = values[i * width + static_cast<unsigned>(std::countr_zero(mask))];
+    print_line(message, operands);
+  }
+} catch (const std::exception&) {
+  // Generated code cannot be unwound. A width or precision that is itself a value can be bad.
+  std::fputs("(a line could not be formatted)\n", stdout);
+}
+
 class CpuBackend final : public HostBackend {
  public:
   CpuBackend(Properties properties, codegen::Target target, std::uint32_t threads)
@@ -103,7 +118,8 @@ class CpuBackend final : public HostBackend {
     std::array<codegen::CpuBuffer, ir::most_buffers> buffers;
     for (std::size_t i = 0; i < dispatch.buffers.size(); ++i)
       buffers[i] = {host_pointer(dispatch.buffers[i].start), dispatch.buffers[i].count};
-    const codegen::CpuLaunch launch{buffers.data(), dispatch.scalars.data(), dispatch.blocks};
+    const codegen::CpuLaunch launch{print_lanes, &program.signature(), buffers.data(), dispatch.scalars.data(),
+                                    dispatch.blocks};
     std::atomic<bool> starved{false};
     // The fault of the earliest blocks, so that the report does not depend on timing.
     std::mutex fault_mutex;
