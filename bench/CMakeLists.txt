@@ -39,7 +39,7 @@ set_target_properties(bench_wgpu_native PROPERTIES
   INTERFACE_LINK_LIBRARIES anydev_wgpu_headers)
 
 bench_side(anydev anydev::anydev programs/classic.cpp programs/wide.cpp)
-add_dependencies(bench-side-anydev anydev_llvm anydev_probe)
+add_dependencies(bench-side-anydev anydev_probe)
 bench_side(opencl OpenCL::OpenCL)
 bench_side(wgpu bench_wgpu_native)
 # Only the tracing of these kernels is compiled here, not their code.

@@ -34,7 +34,13 @@ target_include_directories(anydev_llvm SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 set_source_files_properties(llvm/machine.cpp PROPERTIES COMPILE_DEFINITIONS "ANYDEV_LLVM_TARGETS=${registrations}")
 # The time goes to LLVM's own code, so optimising this further would only slow the build.
 target_compile_options(anydev_llvm PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
-target_link_libraries(anydev_llvm PRIVATE anydev anydev_build_id ${llvm_libraries})
+# Whatever links the library needs the plug-in built too. The plug-in itself links the library by its file, which keeps
+# that from being a cycle.
+add_library(anydev_plugins INTERFACE)
+add_dependencies(anydev_plugins anydev_llvm)
+target_link_libraries(anydev INTERFACE $<BUILD_INTERFACE:anydev_plugins>)
+add_dependencies(anydev_llvm anydev)
+target_link_libraries(anydev_llvm PRIVATE $<TARGET_LINKER_FILE:anydev> anydev_device anydev_build_id ${llvm_libraries})
 target_link_options(anydev_llvm PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/llvm/exports.map
   LINKER:--gc-sections LINKER:--as-needed LINKER:-z,defs $<$<CONFIG:Release>:LINKER:--strip-all>)
 set_target_properties(anydev_llvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${ANYDEV_PRIVATE_BUILD_DIR} CXX_VISIBILITY_PRESET hidden)

@@ -1,5 +1,6 @@
 #include "ir/builder.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -22,12 +23,41 @@ Id Builder::add(Instruction instruction) {
   if (is_access(instruction.op)) {
     instruction.in_range = interval(instruction.operands[0]).high < kernel_.memories[instruction.memory].count;
   }
-  for (; instruction.op == Op::end && !history_.empty() && history_.back()->second > instruction.link;
-       history_.pop_back()) {
-    known_.erase(history_.back());
-  }
+  if (instruction.op == Op::end) end_region(instruction.link);
+  if (instruction.op == Op::leave) assume(instruction.operands[0], false);
   const Interval any = Interval::any(instruction.type);
   return append(std::move(instruction), any);
+}
+
+void Builder::end_region(Id opener) {
+  for (; !history_.empty() && history_.back()->second > opener; history_.pop_back()) known_.erase(history_.back());
+  for (; !narrowings_.empty() && narrowings_.back().since > opener; narrowings_.pop_back()) {
+    intervals_[narrowings_.back().value] = narrowings_.back().before;
+  }
+}
+
+void Builder::assume(Id condition, bool holds) {
+  const Instruction& it = kernel_[condition];
+  if (it.op == Op::bit_not) return assume(it.operands[0], !holds);
+  if (it.op == (holds ? Op::bit_and : Op::bit_or)) {
+    for (const Id operand : it.operands) assume(operand, holds);
+    return;
+  }
+  if (it.op != Op::lt && it.op != Op::le) return;
+  const Id lesser = it.operands[holds ? 0 : 1];
+  const Id greater = it.operands[holds ? 1 : 0];
+  const Interval a = interval(lesser);
+  const Interval b = interval(greater);
+  const std::uint64_t gap = (it.op == Op::lt) == holds ? 1 : 0;
+  const Type compared = type(lesser);
+  // If it cannot hold, no thread goes on, and any interval will do.
+  if (is_float(compared) || !a.is_natural(compared) || !b.is_natural(compared) || b.high < gap ||
+      a.low > b.high - gap || lesser == greater)
+    return;
+  narrowings_.push_back(
+      {kernel_.size(), lesser, std::exchange(intervals_[lesser], {a.low, std::min(a.high, b.high - gap)})});
+  narrowings_.push_back(
+      {kernel_.size(), greater, std::exchange(intervals_[greater], {std::max(b.low, a.low + gap), b.high})});
 }
 
 Id Builder::constant(Type type, std::uint64_t bits) {

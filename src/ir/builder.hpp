@@ -33,6 +33,9 @@ class Builder {
   Id append(Instruction instruction, Interval interval);
   Id add_pure(Instruction instruction);
   Interval interval_of(const Instruction& instruction) const;
+  /// Narrows intervals by what a condition is known to be, until the open region ends.
+  void assume(Id condition, bool holds);
+  void end_region(Id opener);
   Id simplify(const Instruction& instruction);
   Id simplify_with_constant(const Instruction& instruction, std::uint64_t constant);
 
@@ -41,6 +44,13 @@ class Builder {
   std::map<Key, Id> known_;
   /// What `known_` holds, oldest first, so that a region's values can be forgotten at its end.
   std::vector<std::map<Key, Id>::iterator> history_;
+  struct Narrowing {
+    /// The instruction after which it holds.
+    Id since;
+    Id value;
+    Interval before;
+  };
+  std::vector<Narrowing> narrowings_;
 };
 
 }  // namespace anydev::ir

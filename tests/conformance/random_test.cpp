@@ -139,7 +139,7 @@ uint64_t setting(const char* name, uint64_t fallback) {
 }
 
 TEST_P(Conformance, RandomKernelsMatchTheInterpreter) {
-  if (is_interpreter()) GTEST_SKIP() << "the interpreter is the reference for random kernels";
+  if (GetParam() == "interpreter") GTEST_SKIP() << "the interpreter is the reference for random kernels";
   // Most of the compiler is common to all subjects, so each has seeds of its own.
   const uint64_t first =
       setting("ANYDEV_RANDOM_FIRST", 1000 * (std::ranges::find(subjects(), GetParam()) - subjects().begin()));

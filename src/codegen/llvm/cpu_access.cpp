@@ -17,8 +17,6 @@ using ir::Op;
 using llvm::BasicBlock;
 using llvm::Value;
 
-/// Lanes up to this many elements apart are moved as whole vectors and shuffled.
-constexpr std::int64_t widest_interleave = 4;
 /// In bytes, so that the offsets of a vector's lanes fit in 32 bits.
 constexpr std::int64_t longest_step = 1 << 24;
 
@@ -43,6 +41,7 @@ class AccessWriter {
         done_(writer.new_block()) {}
 
   Lanes write() {
+    if (lanes_ == 1) return access_alone();
     const bool plain = it_.op == Op::load || it_.op == Op::store;
     if (it_.op == Op::load && !w_.divergence.varies(id_)) return load_uniform();
     if (plain && !w_.divergence.varies(index_)) {
@@ -138,6 +137,15 @@ class AccessWriter {
 
   // ---- Ways to access.
 
+  Lanes access_alone() {
+    Lanes operands;
+    for (const Id operand : it_.operands) operands.push_back(w_.scalar(operand));
+    Value* result = w_.new_variable(w_.arithmetic.type(type_));
+    access_lane(operands, b_.getInt64(0), result);
+    finish({load(w_.arithmetic.type(type_), result)});
+    return merge();
+  }
+
   Lanes load_uniform() {
     const auto load_runs = [&](bool careful) {
       Lanes runs;
@@ -181,11 +189,14 @@ class AccessWriter {
     }
     const std::int64_t step = is_local_ ? size_ : stride * memory_.element_size;
     if (!can_step(step)) return;
-    attempt(b_.CreateAnd(index_fits(stride), can_mask()), true, [&] {
-      const unsigned run = w_.run_length(index_);
+    const unsigned run = w_.run_length(index_);
+    // Some lane is active and in range, so the others are within the frame's margin, where they do no harm.
+    const bool near = it_.in_range && blends() && run == w_.grouping.width && interleaves(step);
+    attempt(b_.CreateAnd(near ? b_.getTrue() : index_fits(stride), can_mask()), true, [&] {
       return move_parts(step, [&](unsigned part) {
         const unsigned lane = part * lanes_;
-        Value* first = element(widen(w_.scalar(index_, lane / run * run)), b_.getInt64(lane / run * run));
+        Value* first = element(b_.CreateIntCast(w_.scalar(index_, lane / run * run), b_.getInt64Ty(), near),
+                               b_.getInt64(lane / run * run));
         return b_.CreatePtrAdd(first, b_.getInt64(static_cast<std::uint64_t>(step * (lane % run))));
       });
     });

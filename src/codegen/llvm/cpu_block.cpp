@@ -182,7 +182,7 @@ class BlockWriter final : public GroupWriter {
     BasicBlock* done = new_block();
     if (!divergence.is_block_level(root)) {
       for_each_group([&] {
-        set_mask(unpack(threads_of_group()));
+        if (grouping.ragged) set_mask(unpack(threads_of_group()));
         write(root, kernel.size(), done);
         start_block(done);
       });

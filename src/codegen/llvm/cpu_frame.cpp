@@ -10,6 +10,7 @@ namespace {
 using llvm::Value;
 
 constexpr unsigned temporary_count = 4;
+static_assert(temporary_count >= widest_interleave, "the temporaries are the margin before the arrays");
 constexpr std::uint64_t cache_line = 64;
 
 }  // namespace
@@ -39,6 +40,7 @@ CpuFrame::CpuFrame(GroupWriter& writer, Value* launch, Value* scratch)
       bytes *= std::uint64_t{w_.grouping.width} * (local_bytes_per_group(memory) != 0 ? w_.grouping.groups : 1);
     arrays_.push_back({nullptr, b.getInt64(memory.count), reserve(bytes)});
   }
+  reserve(sizeof(double) * widest_interleave * w_.grouping.width);
 }
 
 Value* CpuFrame::load_field(llvm::Type* type, Value* base, std::uint64_t offset) {

@@ -6,7 +6,11 @@
 
 namespace anydev::codegen {
 
+/// Lanes up to this many elements apart are moved as whole vectors and shuffled.
+inline constexpr std::int64_t widest_interleave = 4;
+
 /// The memory that a `CpuEntry` works with: its launch's arguments, and its thread's scratch, which is laid out here.
+/// The arrays there have a margin of a group's widest interleaved access on either side.
 class CpuFrame {
  public:
   /// Reads the arguments at the writer's insertion point.

@@ -31,9 +31,50 @@ std::vector<Id> last_uses(const ir::Kernel& kernel, const ir::Regions& regions) 
   return last;
 }
 
-}  // namespace
+/// Whether vectors would lose to scalar code, as they do where each thread loops through data of its own: lanes idle
+/// once their loop ends, and a gather is slower than the loads that it replaces. Costs are in cycles for one thread.
+bool is_faster_alone(const ir::Kernel& kernel, Grouping vectors) {
+  if (has(kernel, [](Op op) { return op == Op::barrier || op == Op::print || ir::is_warp_operation(op); }))
+    return false;
+  if (kernel.block_size() == 1) return true;
+  constexpr double turns = 16;
+  constexpr double idleness = 2;
+  constexpr double gather = 2.5;
+  constexpr double scalar_access = 0.8;
+  constexpr double scalar_operation = 0.4;
+  constexpr double mispredicted_branch = 4;
 
-Grouping choose_grouping(const ir::Kernel& kernel, Target target) {
+  const ir::Regions regions(kernel);
+  const Divergence divergence(kernel, regions, vectors);
+  std::vector<bool> from_data(kernel.size());
+  double weight = 1;
+  double together = 0;
+  double alone = 0;
+  for (Id id = 0; id < kernel.size(); ++id) {
+    const ir::Instruction& it = kernel[id];
+    from_data[id] =
+        divergence.varies(id) &&
+        (ir::is_access(it.op) || std::ranges::any_of(it.operands, [&](Id operand) { return from_data[operand]; }));
+    const Id region = regions.parent(id);
+    const bool loop_diverges =
+        region != ir::no_id && kernel[region].op == Op::repeat && divergence.is_divergent(regions.parent(region));
+    const double masked_weight = weight * (loop_diverges ? idleness : 1);
+    if (ir::is_access(it.op)) {
+      together += masked_weight * (from_data[it.operands[0]] ? gather : 1.0 / vectors.lanes);
+      alone += weight * scalar_access;
+    } else if (ir::is_arithmetic(it.op)) {
+      together += masked_weight * scalar_operation * 2 / vectors.lanes;
+      alone += weight * scalar_operation;
+    } else if (it.op == Op::leave && from_data[it.operands[0]] && kernel[region].op != Op::repeat) {
+      alone += weight * mispredicted_branch;
+    }
+    if (it.op == Op::repeat) weight *= turns;
+    if (it.op == Op::end && kernel[it.link].op == Op::repeat) weight /= turns;
+  }
+  return alone * 1.5 < together;
+}
+
+Grouping vector_grouping(const ir::Kernel& kernel, Target target) {
   const std::uint32_t threads = kernel.block_size();
   std::uint32_t lanes = target.machine == Machine::x86_64_v4 ? 16 : target.machine == Machine::x86_64_v3 ? 8 : 4;
   // Vectors that stay within a row of the block load it contiguously, which is worth half the width.
@@ -47,6 +88,13 @@ Grouping choose_grouping(const ir::Kernel& kernel, Target target) {
   return {lanes, width, (threads + width - 1) / width, threads % width != 0};
 }
 
+}  // namespace
+
+Grouping choose_grouping(const ir::Kernel& kernel, Target target) {
+  const Grouping vectors = vector_grouping(kernel, target);
+  return is_faster_alone(kernel, vectors) ? Grouping{.groups = kernel.block_size()} : vectors;
+}
+
 std::uint64_t estimate_block_cost(const ir::Kernel& kernel, const Divergence& divergence, Grouping grouping) {
   if (has(kernel, [](Op op) { return op == Op::repeat; })) return 0;
   std::uint64_t cost = 1;
@@ -55,7 +103,7 @@ std::uint64_t estimate_block_cost(const ir::Kernel& kernel, const Divergence& di
     if (ir::is_access(it.op)) {
       const bool by_lane = it.op > Op::store || divergence.varies(it.operands[0]);
       cost += by_lane ? 2 * grouping.width : grouping.parts();
-    } else if (it.type != ir::Type::none && divergence.varies(id)) {
+    } else if (it.type != ir::Type::none && (divergence.varies(id) || grouping.width == 1)) {
       cost += grouping.parts();
     }
   }
