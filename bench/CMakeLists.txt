@@ -42,5 +42,8 @@ bench_side(anydev anydev::anydev programs/classic.cpp programs/wide.cpp)
 add_dependencies(bench-side-anydev anydev_probe)
 bench_side(opencl OpenCL::OpenCL)
 bench_side(wgpu bench_wgpu_native)
+bench_side(list_wgpu bench_wgpu_native)
+set_source_files_properties(ids/select.cpp PROPERTIES COMPILE_DEFINITIONS ANYDEV_COMMAND="$<TARGET_FILE:anydev_command>")
+add_dependencies(anydev-bench anydev_command)
 # Only the tracing of these kernels is compiled here, not their code.
 set_source_files_properties(programs/classic.cpp programs/wide.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -13,6 +13,7 @@ needed=$(find "$prefix" -type f \( -name '*.so*' -o -executable \) -exec readelf
 if grep -iE 'cuda|nvidia|hip|hsa|vulkan|wgpu|EGL|LLVM' <<<"$needed"; then fail "An installed file links the above."; fi
 
 report=$("$prefix/bin/anydev" doctor || true)
-grep -E "helper +$prefix/lib.*/anydev-probe$" <<<"$report" || fail "The helper is not the moved one: $report"
-if grep -E 'cannot start|probe_crashed|does not load' <<<"$report"; then fail "$report"; fi
+# A long path is wrapped.
+[[ ${report//[[:space:]]/} == *"helper${prefix//[[:space:]]/}/lib"* ]] || fail "The helper is not the moved one: $report"
+if grep -E 'missing|cannot start|probe_crashed|does not load' <<<"$report"; then fail "$report"; fi
 [[ $("$prefix/bin/anydev" select cpu) == cpu ]]

@@ -17,7 +17,8 @@ int main(int argc, char** argv) {
   base::become_helper(discovery::helper_descriptor);
 
   const auto caller = static_cast<std::uint32_t>(base::parse_unsigned(argv[3]).value_or(0));
-  std::string reply = to_json(discovery::answer({*family, argv[2], caller}));
+  std::string reply =
+      to_json(discovery::answer({.family = *family, .library = argv[2], .caller = caller, .is_helper = true}));
   std::replace(reply.begin(), reply.end(), '\n', ' ');
   base::reply_and_exit(discovery::helper_descriptor, reply);
 }

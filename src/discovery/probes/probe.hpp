@@ -24,6 +24,8 @@ struct Question {
   std::uint32_t caller = 0;
   /// Whether free memory and owners are worth loading another library for.
   bool with_load = true;
+  /// Whether this process ends with the answer, so that shutting a driver down would only keep the caller waiting.
+  bool is_helper = false;
 };
 
 struct Probe {

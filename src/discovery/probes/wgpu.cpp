@@ -69,11 +69,11 @@ std::optional<DeviceInfo> describe_adapter(const Api& api, WGPUAdapter adapter) 
   return info;
 }
 
-std::vector<DeviceInfo> describe_adapters(const Api& api, GraphicsApi graphics_api) {
+std::vector<DeviceInfo> describe_adapters(const Api& api, const Question& question) {
   WGPUInstanceExtras extras{};
   // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): wgpu extends the standard's enum.
   extras.chain.sType = static_cast<WGPUSType>(WGPUSType_InstanceExtras);
-  extras.backends = drivers::wgpu::backend_bit(graphics_api);
+  extras.backends = drivers::wgpu::backend_bit(question.family.api);
   // Any flag keeps out the defaults, which may load validation layers.
   extras.flags = WGPUInstanceFlag_DiscardHalLabels;
   WGPUInstanceDescriptor descriptor{};
@@ -87,9 +87,9 @@ std::vector<DeviceInfo> describe_adapters(const Api& api, GraphicsApi graphics_a
   std::vector<DeviceInfo> devices;
   for (WGPUAdapter adapter : adapters) {
     if (auto info = describe_adapter(api, adapter)) devices.push_back(std::move(*info));
-    api.release_adapter(adapter);
+    if (!question.is_helper) api.release_adapter(adapter);
   }
-  api.release_instance(instance);
+  if (!question.is_helper) api.release_instance(instance);
   return devices;
 }
 
@@ -121,7 +121,7 @@ Inventory ask(const Question& question) {
   const Family family = question.family;
   Inventory answer;
   answer.drivers.push_back({"wgpu-native", api.path, api.version});
-  answer.devices = describe_adapters(api, family.api);
+  answer.devices = describe_adapters(api, question);
   const auto is_gpu = [](const DeviceInfo& info) { return info.is_gpu(); };
   if (family.api == GraphicsApi::vulkan && std::any_of(answer.devices.begin(), answer.devices.end(), is_gpu)) {
     add_identities(answer);
