@@ -6,7 +6,7 @@ DEVICE ?= auto
 packages = scripts/install-packages.sh
 configure = cmake --preset default -B $(BUILD) --log-level=WARNING
 
-.PHONY: build run test bench lint install clean
+.PHONY: build run test bench bundle lint install clean
 
 build:
 	@$(packages) build
@@ -25,7 +25,7 @@ test:
 	@$(packages) build test
 	@$(configure) -DANYDEV_TESTS=ON -DANYDEV_BENCH=OFF
 	@cmake --build $(BUILD)
-	@ctest --test-dir $(BUILD) --output-on-failure --parallel $$(nproc)
+	@ANYDEV_CACHE_DIR=$(abspath $(BUILD))/kernel-cache ctest --test-dir $(BUILD) --output-on-failure --parallel $$(nproc)
 
 # ONLY=cpu.launch runs the ids with that prefix.
 bench:
@@ -34,6 +34,12 @@ bench:
 	@$(configure) -DANYDEV_BENCH=ON
 	@cmake --build $(BUILD) --target anydev-bench
 	@$(BUILD)/bin/anydev-bench --json $(BUILD)/bench.json $(ONLY)
+
+bundle:
+	@$(packages) build test bench
+	@$(configure) -DANYDEV_TESTS=ON -DANYDEV_BENCH=ON
+	@cmake --build $(BUILD)
+	@scripts/bundle.sh $(BUILD)
 
 lint:
 	@$(packages) build test bench lint

@@ -6,7 +6,7 @@ build=$1
 shift
 
 files=("$@")
-((${#files[@]} > 0)) || mapfile -t files < <(git ls-files --cached --others --exclude-standard '*.cpp' '*.hpp' '*.h')
+((${#files[@]} > 0)) || mapfile -t files < <(git ls-files --cached --others --exclude-standard '*.cpp' '*.cc' '*.hpp' '*.h')
 
 clang-format-19 --dry-run --Werror "${files[@]}"
 # Headers are checked through the sources that include them. The count of warnings is of system headers' alone.

@@ -27,22 +27,26 @@ std::string_view to_string(Machine machine) {
   return names.at(static_cast<std::size_t>(machine));
 }
 
-Code compile(const ir::Kernel& kernel, Target target, Output output) {
+PluginEntry* installed_plugin() {
   static PluginEntry* const entry = load_plugin();
+  return entry;
+}
+
+Code compile(const ir::Kernel& kernel, Target target, Output output, PluginEntry* plugin) {
   base::log(fmt::format("compiling kernel {:?} for blocks of {}", kernel.name, fmt::join(kernel.block, " x ")));
   const ir::Kernel ssa = ir::optimize(kernel);
   Code code;
   std::string error;
   const Job job{build_id, &ssa, target, output, &code, &error};
-  if (entry(&job)) return code;
+  if (plugin(&job)) return code;
   throw Error(Reason::invalid_kernel, fmt::format("kernel {:?} cannot be compiled: {}", kernel.name, error),
               "this is a fault in anydev or its installation; please report it with the kernel");
 }
 
-Listing list(const ir::Kernel& kernel, Target target) {
+Listing list(const ir::Kernel& kernel, Target target, PluginEntry* plugin) {
   return {.traced_ir = {},
           .optimized_ir = ir::to_string(ir::optimize(kernel)),
-          .code = compile(kernel, target, Output::assembly).bytes};
+          .code = compile(kernel, target, Output::assembly, plugin).bytes};
 }
 
 }  // namespace anydev::codegen

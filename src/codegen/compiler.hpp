@@ -42,11 +42,6 @@ struct Code {
   std::uint64_t block_cost = 0;
 };
 
-/// Optimises and compiles a traced kernel. Throws `invalid_kernel`, or `not_linked` if the plug-in cannot be loaded.
-Code compile(const ir::Kernel& kernel, Target target, Output output);
-/// The optimised IR and the assembly.
-Listing list(const ir::Kernel& kernel, Target target);
-
 /// The plug-in's one exported function. It is built with the library, and refuses another build's job.
 struct Job {
   const char* build_id;
@@ -58,5 +53,13 @@ struct Job {
   std::string* error;
 };
 using PluginEntry = bool(const Job* job) noexcept;
+
+/// Loads it on first use. Throws `not_linked` if that fails.
+PluginEntry* installed_plugin();
+
+/// Optimises and compiles a traced kernel. Throws `invalid_kernel`.
+Code compile(const ir::Kernel& kernel, Target target, Output output, PluginEntry* plugin = installed_plugin());
+/// The optimised IR and the assembly.
+Listing list(const ir::Kernel& kernel, Target target, PluginEntry* plugin = installed_plugin());
 
 }  // namespace anydev::codegen

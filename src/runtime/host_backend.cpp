@@ -39,6 +39,13 @@ void HostQueue::record_fault(const std::optional<Error>& fault) {
   if (fault) fault_.record(*fault);
 }
 
+std::optional<Error> fault_in(const codegen::CpuScratchHeader& scratch, const Dispatch& dispatch) {
+  if (scratch.fault_site_plus_one == 0) return std::nullopt;
+  const ir::Signature& kernel = dispatch.program->signature();
+  const auto site = static_cast<std::uint32_t>(scratch.fault_site_plus_one - 1);
+  return out_of_range(kernel, site, scratch.fault_index, length_of(kernel, kernel.sites[site].memory, dispatch));
+}
+
 void print_line(const ir::Message& message, std::span<const std::uint64_t> operands) {
   const std::string line = ir::render(message, operands);
   std::fwrite(line.data(), 1, line.size(), stdout);

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 
+#include "codegen/cpu_abi.hpp"
 #include "runtime/backend.hpp"
 #include "runtime/fault.hpp"
 
@@ -18,7 +19,7 @@ class HostBackend : public Backend {
   bool can_print() const final { return true; }
 
   /// Aligned to 64 bytes.
-  Allocated allocate(std::size_t bytes) final;
+  Allocated allocate(std::size_t bytes) override;
   void release(MemoryHandle memory, std::size_t bytes) noexcept override;
   void check_foreign(Address, std::size_t, std::size_t) final {}
   std::unique_ptr<Queue> new_queue() override;
@@ -71,6 +72,9 @@ class HostQueue : public Queue {
   HostBackend& backend_;
   PendingFault fault_;
 };
+
+/// The fault that generated code left in its scratch memory, if any.
+std::optional<Error> fault_in(const codegen::CpuScratchHeader& scratch, const Dispatch& dispatch);
 
 /// What one thread's `print` does.
 void print_line(const ir::Message& message, std::span<const std::uint64_t> operands);

@@ -23,6 +23,7 @@ add_executable(conformance_test
   random/values.cpp
 )
 anydev_test_settings(conformance_test anydev::anydev)
+add_subdirectory(neon)
 
 # Older assemblers do not know sm_120.
 find_package(CUDAToolkit 12.8 QUIET)

@@ -12,6 +12,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "client/state.hpp"
+#include "conformance/neon/backend.hpp"
 #include "conformance/ptxas.hpp"
 #include "runtime/cpu/backend.hpp"
 
@@ -70,6 +71,7 @@ const std::vector<std::string>& subjects() {
   static const std::vector<std::string> all = [] {
     std::vector<std::string> names{"interpreter", "checker", "ptxas"};
     for (const codegen::Machine machine : runtime::cpu::host_machines()) names.push_back(subject_of(machine));
+    if (names.back() != "cpu/aarch64") names.emplace_back("qemu/aarch64");
     for (const Device device : Device::enumerate_all()) {
       if (!device.is_cpu()) names.push_back(device.to_string());
     }
@@ -84,6 +86,7 @@ Client client_of(const std::string& subject) {
   const auto remember = [&](const Client& client) { return opened.emplace(subject, client).first->second; };
   if (subject == "interpreter") return remember(interpreter());
   if (subject == "checker") return remember(checker());
+  if (subject == "qemu/aarch64") return remember(detail::make_client(Device::cpu(), neon::open()));
   if (subject == "ptxas") {
     if (!base::exists(PTXAS)) throw Error(Reason::not_linked, "ptxas, from CUDA 12.8 or later, is not installed");
     return remember(detail::make_client(

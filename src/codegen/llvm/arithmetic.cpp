@@ -1,5 +1,7 @@
 #include "codegen/llvm/arithmetic.hpp"
 
+#include <llvm/IR/PatternMatch.h>
+
 #include <cmath>
 #include <stdexcept>
 
@@ -45,7 +47,7 @@ Value* Arithmetic::to_bits(Value* held) {
 Value* Arithmetic::from_bits(Value* bits) { return b_.CreateSExt(bits, type(Type::boolean, lanes_of(bits))); }
 
 Value* Arithmetic::apply(const ir::Instruction& it, Type operand_type, llvm::ArrayRef<Value*> operands) {
-  if (it.op == Op::select) return b_.CreateSelect(to_bits(operands[0]), operands[1], operands[2]);
+  if (it.op == Op::select) return select(to_bits(operands[0]), operands[1], operands[2]);
   if (it.op == Op::cast) return convert(operand_type, it.type, operands[0]);
   if (it.op == Op::bit_cast) return b_.CreateBitCast(operands[0], type(it.type, lanes_of(operands[0])));
 
@@ -61,6 +63,16 @@ Value* Arithmetic::apply(const ir::Instruction& it, Type operand_type, llvm::Arr
   Value* result = ir::is_float(operand_type) ? on_floats(it.op, operands)
                                              : on_integers(it.op, operand_type, operands.front(), operands.back());
   return ir::is_comparison(it.op) ? from_bits(result) : result;
+}
+
+Value* Arithmetic::select(Value* condition, Value* a, Value* b) {
+  // LLVM 19 takes `0 < x ? 0 : x` for a minimum, which on Arm and NVIDIA can give the other zero. It does not see the
+  // pattern in integers.
+  const auto is_zero = [](Value* value) { return llvm::PatternMatch::match(value, llvm::PatternMatch::m_AnyZeroFP()); };
+  if (!is_zero(a) && !is_zero(b)) return b_.CreateSelect(condition, a, b);
+  llvm::Type* integers = a->getType()->getWithNewType(b_.getIntNTy(a->getType()->getScalarSizeInBits()));
+  return b_.CreateBitCast(b_.CreateSelect(condition, b_.CreateBitCast(a, integers), b_.CreateBitCast(b, integers)),
+                          a->getType());
 }
 
 Value* Arithmetic::combine(Op op, Type scalar, Value* a, Value* b) {

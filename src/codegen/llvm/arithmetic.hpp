@@ -30,6 +30,7 @@ class Arithmetic {
   llvm::Value* from_bits(llvm::Value* bits);
 
  private:
+  llvm::Value* select(llvm::Value* condition, llvm::Value* a, llvm::Value* b);
   llvm::Value* on_floats(ir::Op op, llvm::ArrayRef<llvm::Value*> operands);
   llvm::Value* on_integers(ir::Op op, ir::Type scalar, llvm::Value* a, llvm::Value* b);
   llvm::Value* divide(ir::Op op, ir::Type scalar, llvm::Value* a, llvm::Value* b);

@@ -5,13 +5,14 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
-#include <llvm/Support/TargetSelect.h>
 #include <llvm/Transforms/InstCombine/InstCombine.h>
 #include <llvm/Transforms/Scalar.h>
 #include <llvm/Transforms/Utils.h>
 
 #include <mutex>
 #include <stdexcept>
+
+#include "codegen/llvm/targets.hpp"
 
 namespace anydev::codegen {
 namespace {
@@ -37,17 +38,6 @@ MachineName name_of(Target target) {
       return {"nvptx64-nvidia-cuda", "sm_" + std::to_string(target.capability), ptx_version(target.capability)};
     default: return {"aarch64-unknown-linux-gnu", "generic", "+neon"};
   }
-}
-
-void register_targets() {
-  // NOLINTBEGIN(bugprone-macro-parentheses)
-#define ANYDEV_LLVM_TARGET(name)      \
-  LLVMInitialize##name##TargetInfo(); \
-  LLVMInitialize##name##Target();     \
-  LLVMInitialize##name##TargetMC();   \
-  LLVMInitialize##name##AsmPrinter();
-  // NOLINTEND(bugprone-macro-parentheses)
-  ANYDEV_LLVM_TARGETS
 }
 
 }  // namespace

@@ -141,9 +141,7 @@ class CpuBackend final : public HostBackend {
     if (starved)
       throw Error(Reason::out_of_memory, fmt::format("kernel {:?} needs {} bytes for each thread of the host",
                                                      kernel.name, program.scratch_bytes));
-    if (fault.fault_site_plus_one == 0) return std::nullopt;
-    const auto site = static_cast<std::uint32_t>(fault.fault_site_plus_one - 1);
-    return out_of_range(kernel, site, fault.fault_index, length_of(kernel, kernel.sites[site].memory, dispatch));
+    return fault_in(fault, dispatch);
   }
 
  private:

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace anydev::codegen {
+
+void register_targets();
+
+}  // namespace anydev::codegen
