@@ -5,12 +5,15 @@ find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 find_package(OpenCL REQUIRED)
 
-set(sides_dir ${PROJECT_BINARY_DIR}/bench/bin)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/programs)
+file(GLOB peer_programs CONFIGURE_DEPENDS programs/*.cl programs/*.wgsl)
+foreach(program IN LISTS peer_programs)
+  configure_file(${program} ${PROJECT_BINARY_DIR}/programs/ COPYONLY)
+endforeach()
 
 add_library(bench_serve STATIC sides/serve.cpp)
 anydev_warnings(bench_serve)
 target_include_directories(bench_serve PUBLIC .)
-target_compile_definitions(bench_serve PRIVATE BENCH_PROGRAMS="${CMAKE_CURRENT_SOURCE_DIR}/programs")
 
 # Each id is a file in ids/, which registers itself.
 file(GLOB ids CONFIGURE_DEPENDS ids/*.cpp)
@@ -19,7 +22,6 @@ add_executable(anydev-bench ${ids}
   workloads/classic.cpp workloads/wide.cpp workloads/workload.cpp)
 anydev_warnings(anydev-bench)
 target_include_directories(anydev-bench PRIVATE .)
-target_compile_definitions(anydev-bench PRIVATE BENCH_SIDES="${sides_dir}" BENCH_PEERS="${PROJECT_BINARY_DIR}/peers")
 target_link_libraries(anydev-bench PRIVATE anydev::device CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 # Nothing in these is timed, and the optimiser would spend most of a minute on them.
 set_source_files_properties(harness/main.cpp harness/report.cpp PROPERTIES COMPILE_OPTIONS -O0)
@@ -29,7 +31,6 @@ function(bench_side name library)
   add_executable(bench-side-${name} sides/${name}.cpp ${ARGN})
   anydev_warnings(bench-side-${name})
   target_link_libraries(bench-side-${name} PRIVATE bench_serve ${library})
-  set_target_properties(bench-side-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${sides_dir})
   add_dependencies(anydev-bench bench-side-${name})
 endfunction()
 
@@ -43,7 +44,6 @@ add_dependencies(bench-side-anydev anydev_probe)
 bench_side(opencl OpenCL::OpenCL)
 bench_side(wgpu bench_wgpu_native)
 bench_side(list_wgpu bench_wgpu_native)
-set_source_files_properties(ids/select.cpp PROPERTIES COMPILE_DEFINITIONS ANYDEV_COMMAND="$<TARGET_FILE:anydev_command>")
 add_dependencies(anydev-bench anydev_command)
 # Only the tracing of these kernels is compiled here, not their code.
 set_source_files_properties(programs/classic.cpp programs/wide.cpp PROPERTIES COMPILE_OPTIONS -O1)

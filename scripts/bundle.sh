@@ -8,12 +8,11 @@ rm -rf "$build/bundle"
 mkdir -p "$stage/bin" "$stage/lib"
 
 cp -a "$build"/lib/libanydev* "$build/lib/anydev" "$stage/lib"
-for program in anydev conformance_test anydev-bench; do
-  [[ ! -e $build/bin/$program ]] || cp "$build/bin/$program" "$stage/bin"
-done
+cp "$build"/bin/{anydev,filter,conformance_test,anydev-bench,bench-side-*} "$stage/bin"
+cp -r "$build/programs" "$stage"
 strip "$stage"/bin/*
 ldd "$stage"/bin/* "$stage"/lib/anydev/* |
-  awk '$2 == "=>" && $1 !~ /^lib(anydev|c\.|m\.|dl\.|rt\.|pthread\.|gcc_s\.|stdc\+\+\.)/ { print $3 }' | sort -u |
+  awk '$2 == "=>" && $1 !~ /^lib(anydev|wgpu_native|c\.|m\.|dl\.|rt\.|pthread\.|gcc_s\.|stdc\+\+\.)/ { print $3 }' | sort -u |
   xargs -r cp -L -t "$stage/lib"
 cp "$(dirname "$0")/../LICENSE" "$stage"
 

@@ -9,13 +9,14 @@
 #include <anydev/device.hpp>
 
 #include "sides/channel.hpp"
+#include "sides/paths.hpp"
 #include "sides/stopwatch.hpp"
 
 namespace bench {
 namespace {
 
-constexpr const char* warm_caches = BENCH_PEERS "/cache/warm";
-constexpr const char* cold_caches = BENCH_PEERS "/cache/cold";
+const std::string warm_caches = in_tree("peers/cache/warm");
+const std::string cold_caches = in_tree("peers/cache/cold");
 
 anydev::DeviceInfo host_cpu() { return anydev::describe(anydev::Device::cpu()); }
 
@@ -23,7 +24,7 @@ anydev::DeviceInfo host_cpu() { return anydev::describe(anydev::Device::cpu()); 
 std::string thread_count() { return std::to_string(host_cpu().threads.value()); }
 
 Side anydev_side(const Options& options) {
-  return {"anydev", "", {{BENCH_SIDES "/bench-side-anydev", options.device.value_or("cpu")}}};
+  return {"anydev", "", {{in_tree("bin/bench-side-anydev"), options.device.value_or("cpu")}}};
 }
 
 Side wgpu_side(std::string setting, const std::string& prefix) {
@@ -32,7 +33,7 @@ Side wgpu_side(std::string setting, const std::string& prefix) {
   const std::string driver = fmt::format("{}/share/vulkan/icd.d/lvp_icd.{}.json", prefix, system.machine);
   return {"wgpu",
           std::move(setting),
-          {{BENCH_SIDES "/bench-side-wgpu", ""},
+          {{in_tree("bin/bench-side-wgpu"), ""},
            {{"VK_DRIVER_FILES", driver},
             {"VK_LOADER_LAYERS_DISABLE", "~all~"},
             {"LD_LIBRARY_PATH", prefix + "/lib"},
@@ -110,13 +111,13 @@ Case on_each_side(std::string name, std::function<Workload()> make, std::vector<
 
 std::vector<Side> pocl() {
   const auto with = [](std::string setting, const std::string& options, bool pinned) {
-    const std::string vendors = BENCH_PEERS "/pocl/etc/OpenCL/vendors";
+    const std::string vendors = in_tree("peers/pocl/etc/OpenCL/vendors");
     // Its libraries need their own, newer C++ library in place of the system's.
     return Side{"PoCL",
                 std::move(setting),
-                {{BENCH_SIDES "/bench-side-opencl", options},
+                {{in_tree("bin/bench-side-opencl"), options},
                  {{"OCL_ICD_VENDORS", vendors},
-                  {"LD_LIBRARY_PATH", BENCH_PEERS "/pocl/lib"},
+                  {"LD_LIBRARY_PATH", in_tree("peers/pocl/lib")},
                   {"POCL_AFFINITY", pinned ? "1" : "0"},
                   {"POCL_CPU_MAX_CU_COUNT", thread_count()}}},
                 vendors};
@@ -126,7 +127,7 @@ std::vector<Side> pocl() {
 
 std::vector<Side> pocl_and_wgpu() {
   std::vector<Side> sides = pocl();
-  sides.push_back(wgpu_side("Mesa 26", BENCH_PEERS "/lavapipe"));
+  sides.push_back(wgpu_side("Mesa 26", in_tree("peers/lavapipe")));
   // By itself it stops at 256 bits.
   if (std::ranges::count(host_cpu().instruction_sets, "avx512") != 0) {
     sides.back().command.environment["LP_NATIVE_VECTOR_WIDTH"] = "512";

@@ -3,15 +3,16 @@
 #include <anydev/device.hpp>
 
 #include "harness/sides.hpp"
+#include "sides/paths.hpp"
 
 namespace bench {
 namespace {
 
-constexpr const char* wgpu_lister = BENCH_SIDES "/bench-side-list_wgpu";
+const std::string wgpu_lister = in_tree("bin/bench-side-list_wgpu");
 
 // Mesa complains on standard error if this is not set. No display is in that folder.
 Command quiet(Command command) {
-  command.environment["XDG_RUNTIME_DIR"] = BENCH_SIDES;
+  command.environment["XDG_RUNTIME_DIR"] = in_tree("bin");
   return command;
 }
 
@@ -22,9 +23,10 @@ auto has_text(std::string wanted) {
 }
 
 std::vector<Entrant> choosing(const Options& /*options*/) {
-  std::vector<Entrant> entrants{whole_process("anydev", {{ANYDEV_COMMAND, "select"}}, [](const std::string& output) {
-    if (output != "cpu\n") throw std::runtime_error("this needs a machine with no GPU");
-  })};
+  std::vector<Entrant> entrants{
+      whole_process("anydev", {{in_tree("bin/anydev"), "select"}}, [](const std::string& output) {
+        if (output != "cpu\n") throw std::runtime_error("this needs a machine with no GPU");
+      })};
   // Each peer lists through one driver alone, which is its quickest.
   const Side opencl = pocl().front();
   entrants.push_back(
@@ -42,7 +44,7 @@ std::vector<Entrant> listing(const Options& /*options*/) {
   const auto names_every_route = [routes = anydev::Device::enumerate_all()](const std::string& output) {
     for (const anydev::Device route : routes) has_text(route.to_string())(output);
   };
-  return {whole_process("anydev", quiet({{ANYDEV_COMMAND, "list"}}), names_every_route),
+  return {whole_process("anydev", quiet({{in_tree("bin/anydev"), "list"}}), names_every_route),
           whole_process("wgpu", quiet({{wgpu_lister, "all"}}), has_text("llvmpipe"))};
 }
 

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "sides/channel.hpp"
+#include "sides/paths.hpp"
 #include "sides/stopwatch.hpp"
 
 namespace bench {
@@ -50,7 +51,7 @@ std::vector<double> take_samples(Runner& runner, Pace pace) {
 }  // namespace
 
 std::string read_program(const std::string& name) {
-  const std::string path = BENCH_PROGRAMS "/" + name;
+  const std::string path = in_tree("programs/" + name);
   std::ifstream file(path);
   if (!file) throw std::runtime_error("cannot read " + path);
   return {std::istreambuf_iterator<char>(file), {}};
