@@ -69,6 +69,8 @@ Handle record_widened(ir::Instruction instruction, std::vector<Handle> operands)
 
 }  // namespace
 
+void reach(Location where) { Tracer::current(where).reach(where); }
+
 Handle read(const Handle& handle) {
   Tracer& tracer = tracer_of(handle);
   const ir::Instruction& source = tracer.kernel()[tracer.resolve(handle)];

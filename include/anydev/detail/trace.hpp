@@ -31,6 +31,9 @@ struct Place {
   Location where;
 };
 
+/// Notes the line, for errors that have none of their own.
+void reach(Location where);
+
 /// The value that a variable has now; a value stays itself.
 Handle read(const Handle& handle);
 /// Variables among `operands` are read, and 8- and 16-bit arithmetic is widened and rounded back.

@@ -57,7 +57,7 @@ struct ElementBase<T, As, true> : Value<T> {
 };
 template <Scalar T, template <class> class As>
 struct ElementBase<T, As, false> {
-  explicit ElementBase(const Place&) {}
+  explicit ElementBase(const Place& place) { reach(place.where); }
 };
 
 }  // namespace detail
