@@ -6,6 +6,10 @@ if(NOT ANYDEV_KERNELS)
   return()
 endif()
 
+add_executable(saxpy saxpy/main.cpp)
+anydev_warnings(saxpy)
+target_link_libraries(saxpy PRIVATE anydev::anydev)
+
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET GLOBAL stb)
 pkg_check_modules(exif REQUIRED IMPORTED_TARGET libexif)

@@ -1,6 +1,9 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# Tests keep their kernels out of the user's cache.
+set(own_cache ANYDEV_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+
 function(anydev_test_settings name)
   anydev_internal(${name})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
@@ -14,7 +17,8 @@ function(anydev_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_executable(${name} ${arg_SOURCES})
   anydev_test_settings(${name} ${arg_LIBRARIES})
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+    PROPERTIES TIMEOUT 600 ENVIRONMENT ${own_cache})
 endfunction()
 
 add_subdirectory(base)
@@ -36,6 +40,11 @@ endif()
 
 add_subdirectory(cache)
 add_subdirectory(checker)
+add_subdirectory(ir)
+add_subdirectory(lang)
+add_subdirectory(codegen)
+add_subdirectory(runtime)
+add_subdirectory(client)
 add_subdirectory(conformance)
 if(ANYDEV_EXAMPLES)
   add_subdirectory(examples)

@@ -7,3 +7,15 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND NOT CMAKE_CXX_FLAGS MATCHES -march
   add_test(NAME Builds.TheLibraryUsesNoAvxRegister COMMAND ${CMAKE_OBJDUMP} --disassemble $<TARGET_FILE:anydev_device>)
   set_tests_properties(Builds.TheLibraryUsesNoAvxRegister PROPERTIES FAIL_REGULAR_EXPRESSION "%[yz]mm")
 endif()
+add_test(NAME Builds.IncludesFollowTheLayers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_SOURCE_DIR})
+
+if(NOT ANYDEV_KERNELS)
+  return()
+endif()
+
+foreach(compiler IN ITEMS g++ clang++-19)
+  add_test(NAME Builds.AnOutsideProjectRunsAKernel/${compiler}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/outside_project.sh ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/examples/saxpy
+            ${compiler})
+  set_tests_properties(Builds.AnOutsideProjectRunsAKernel/${compiler} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()

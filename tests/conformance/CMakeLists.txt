@@ -32,7 +32,13 @@ set_source_files_properties(subjects.cpp PROPERTIES
 
 set(report ${PROJECT_BINARY_DIR}/conformance.txt)
 add_test(NAME conformance COMMAND conformance_test --gtest_brief=1)
-set_tests_properties(conformance PROPERTIES ENVIRONMENT ANYDEV_TEST_REPORT=${report} TIMEOUT 1800 COST 1000)
+set_tests_properties(conformance PROPERTIES ENVIRONMENT "ANYDEV_TEST_REPORT=${report};${own_cache}"
+  TIMEOUT 1800 COST 1000)
 file(WRITE ${PROJECT_BINARY_DIR}/CTestCustom.cmake
   "set(CTEST_CUSTOM_PRE_TEST \"${CMAKE_COMMAND} -E copy /dev/null \\\"${report}\\\"\")\n"
   "set(CTEST_CUSTOM_POST_TEST \"${CMAKE_COMMAND} -E cat \\\"${report}\\\"\")\n")
+
+add_test(NAME Subjects.AnExpectedDeviceThatIsAbsentFailsTheSuite COMMAND conformance_test --gtest_filter=Subjects.*)
+set_tests_properties(Subjects.AnExpectedDeviceThatIsAbsentFailsTheSuite PROPERTIES
+  ENVIRONMENT ANYDEV_EXPECT_DEVICES=interpreter,cuda:99
+  PASS_REGULAR_EXPRESSION "cuda:99 is in ANYDEV_EXPECT_DEVICES.*1 FAILED TEST")

@@ -1,0 +1,1 @@
+anydev_test(client_test SOURCES launch_test.cpp LIBRARIES anydev::anydev)

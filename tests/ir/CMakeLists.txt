@@ -1,0 +1,1 @@
+anydev_test(ir_test SOURCES optimize_test.cpp verify_test.cpp LIBRARIES anydev::anydev)
