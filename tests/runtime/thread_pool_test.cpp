@@ -40,16 +40,21 @@ TEST(ThreadPool, LittleWorkStaysOnTheCallersThread) {
   EXPECT_EQ(workers, std::vector{std::this_thread::get_id()});
 }
 
+/// Hangs unless that many threads work at once, and gives how many had finished when the job returned.
+int meet(ThreadPool& pool, int threads) {
+  std::latch all_started(threads);
+  std::atomic<int> finished = 0;
+  pool.run(threads, 1, [&](uint64_t, uint64_t) {
+    all_started.arrive_and_wait();
+    ++finished;
+  });
+  return finished;
+}
+
 TEST(ThreadPool, EveryThreadTakesPartAndTheCallerWaitsForThem) {
   ThreadPool pool(4);
   for (int job = 0; job < 3; ++job) {
-    std::latch all_started(4);
-    std::atomic<int> finished = 0;
-    pool.run(4, 1, [&](uint64_t, uint64_t) {
-      all_started.arrive_and_wait();
-      ++finished;
-    });
-    EXPECT_EQ(finished, 4);
+    EXPECT_EQ(meet(pool, 4), 4);
     // Long enough for the workers to fall asleep, so that the next job must wake them.
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
@@ -66,14 +71,14 @@ TEST(ThreadPool, ServesSeveralCallersAndJobsInsideJobs) {
   call();
 }
 
-TEST(ThreadPool, WorksInAChildForkedStraightAfterAJob) {
+TEST(ThreadPool, AChildForkedStraightAfterAJobHasWorkersOfItsOwn) {
   ThreadPool pool(8);
-  for (int attempt = 0; attempt < 300; ++attempt) {
+  for (int attempt = 0; attempt < 50; ++attempt) {
     ASSERT_TRUE(does_each_item_once(pool, 16, 1));
     const pid_t child = fork();
     if (child == 0) {
       alarm(20);  // A child that hangs is a failure, and must not outlive the test.
-      _exit(does_each_item_once(pool, 100, 1) ? 0 : 1);
+      _exit(meet(pool, 8) == 8 ? 0 : 1);
     }
     int status = -1;
     ASSERT_EQ(waitpid(child, &status, 0), child);

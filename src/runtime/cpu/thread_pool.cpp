@@ -4,11 +4,13 @@
 #include <atomic>
 #include <chrono>
 #include <mutex>
+#include <optional>
 #include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
 
+#include "base/fork.hpp"
 #include "base/log.hpp"
 
 namespace anydev::runtime::cpu {
@@ -72,7 +74,8 @@ struct ThreadPool::State {
   }
 
   std::mutex in_use;
-  bool started = false;
+  /// The process that started the workers, by its fork generation.
+  std::optional<std::uint32_t> started_in;
 
   alignas(64) std::atomic<std::uint32_t> epoch{0};
   std::atomic<std::uint32_t> helpers{0};
@@ -97,7 +100,9 @@ void ThreadPool::run(std::uint64_t count, std::uint64_t grain, const void* conte
   std::unique_lock lock(state.in_use, std::defer_lock);
   if (threads == 1 || count < 2 * grain || !lock.try_lock()) return function(context, 0, count);
 
-  if (!std::exchange(state.started, true)) {
+  if (const std::uint32_t process = base::fork_generation(); std::exchange(state.started_in, process) != process) {
+    // A forked child has none of its parent's workers, though one may have been counted at that moment.
+    state.helpers = 0;
     try {
       for (std::size_t thread = 1; thread < threads; ++thread)
         std::thread([shared = state_, thread] { shared->serve(thread); }).detach();

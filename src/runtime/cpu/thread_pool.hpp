@@ -7,7 +7,7 @@ namespace anydev::runtime::cpu {
 
 /// Spreads a range of items over threads, of which the caller is one. Workers start on first use, spin briefly after a
 /// job so that the next finds them awake, and then sleep. The caller never waits for a worker that has not begun, so a
-/// job also finishes if they are descheduled, or gone after a fork.
+/// job also finishes if they are descheduled. A forked child starts workers of its own.
 class ThreadPool {
  public:
   explicit ThreadPool(std::uint32_t threads);
