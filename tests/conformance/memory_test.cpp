@@ -65,6 +65,16 @@ TEST_P(Conformance, ThreadsThatHaveExitedCountAsArrived) {
             }));
 }
 
+TEST_P(Conformance, AClampedIndexThatFoldsToConsecutiveConstants) {
+  const auto results = in_each_thread(client(), 1, 16, [](k::U32 i) {
+    k::Shared<uint32_t> numbers(16);
+    numbers[i] = i;
+    k::barrier();
+    return k::U32(numbers[k::min(k::thread_rank() * k::thread_rank(), k::thread_rank())]);
+  });
+  EXPECT_EQ(results, tabulate(16, std::identity()));
+}
+
 TEST_P(Conformance, ABarrierAlsoOrdersABuffer) {
   const Kernel reverse{"reverse", [](k::InOut<uint32_t> x) {
                          auto own = x[k::thread_rank()];

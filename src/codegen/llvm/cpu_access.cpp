@@ -48,7 +48,7 @@ class AccessWriter {
       try_linear();
     } else if (plain && !is_local_) {
       try_consecutive();
-      if (it_.op == Op::load && has_gather()) try_gather();
+      if (!settled_ && it_.op == Op::load && has_gather()) try_gather();
     }
     if (!settled_) finish(lane_by_lane());
     return merge();
