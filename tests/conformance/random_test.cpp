@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include <cstdlib>
-#include <cstring>
+#include <iostream>
+#include <numeric>
 #include <tuple>
 
 #include "conformance/random/generator.hpp"
@@ -142,7 +143,7 @@ TEST_P(Conformance, RandomKernelsMatchTheInterpreter) {
   if (GetParam() == "interpreter") GTEST_SKIP() << "the interpreter is the reference for random kernels";
   // Most of the compiler is common to all subjects, so each has seeds of its own.
   const uint64_t first =
-      setting("ANYDEV_RANDOM_FIRST", 1000 * (std::ranges::find(subjects(), GetParam()) - subjects().begin()));
+      setting("ANYDEV_RANDOM_FIRST", 1000 * std::accumulate(GetParam().begin(), GetParam().end(), uint64_t{0}));
   const uint64_t end = first + setting("ANYDEV_RANDOM_COUNT", GetParam() == "ptxas" ? 30 : 300);
   int failures = 0;
   for (uint64_t seed = first; seed < end && failures < 5; ++seed) {
