@@ -115,5 +115,13 @@ TEST_P(Conformance, FloatsRoundToTheNearestHalfAndTiesToEven) {
   Format<BFloat16, 7>::check_narrowing(client());
 }
 
+TEST_P(Conformance, ALargeIntegerWithFewSetBitsOverflowsAHalf) {
+  const Kernel shifted{"shifted",
+                       [](k::Out<float> out) { out[k::thread_rank()] = k::cast<Half>(k::thread_rank() << 15); }};
+  const auto out = client().zeros<float>(3);
+  client().launch(shifted, {.blocks = 1, .block = 3}, out);
+  EXPECT_EQ(client().download(out), (std::vector<float>{0, 32768, INFINITY}));
+}
+
 }  // namespace
 }  // namespace anydev::testing

@@ -219,6 +219,9 @@ Value* Arithmetic::widen_half(Type from, Value* x) {
 
 Value* Arithmetic::narrow_to_half(Type to, Value* x) {
   llvm::Type* result = type(to, lanes_of(x));
+  // With a plain truncation, the passes that PTX gets take a large integer with few set bits to be exact in f16.
+  if (to == Type::f16 && target_.machine == Machine::ptx)
+    return b_.CreateIntrinsic(intrinsic::convert_to_fp16, {x->getType()}, {x});
   if (to == Type::f16 && target_.machine != Machine::x86_64) {
     return b_.CreateBitCast(b_.CreateFPTrunc(x, result->getWithNewType(b_.getHalfTy())), result);
   }
