@@ -14,7 +14,7 @@ strip "$stage"/bin/*
 ldd "$stage"/bin/* "$stage"/lib/anydev/* |
   awk '$2 == "=>" && $1 !~ /^lib(anydev|wgpu_native|c\.|m\.|dl\.|rt\.|pthread\.|gcc_s\.|stdc\+\+\.)/ { print $3 }' | sort -u |
   xargs -r cp -L -t "$stage/lib"
-cp "$(dirname "$0")/../LICENSE" "$stage"
+cp "$(dirname "$0")"/../{LICENSE,NOTICE} "$stage"
 
 tar -C "$build/bundle" -czf "$build/anydev-bundle.tar.gz" anydev-bundle
 du -h "$build/anydev-bundle.tar.gz"

@@ -19,3 +19,6 @@ foreach(compiler IN ITEMS g++ clang++-19)
             ${compiler})
   set_tests_properties(Builds.AnOutsideProjectRunsAKernel/${compiler} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+add_test(NAME Builds.TheManualsSamplesCompile
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/doc_samples.sh ${CMAKE_CXX_COMPILER} ${PROJECT_SOURCE_DIR}
+          README.md docs/kernels.md docs/client.md docs/debugging.md)

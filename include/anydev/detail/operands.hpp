@@ -33,8 +33,7 @@ constexpr auto common_of() {
       return X();
     }
   } else if constexpr (!Traced<A>) {
-    // Two host operands, as in select(c, 1, 0.5), which is f32.
-    return std::conditional_t<std::is_same_v<std::common_type_t<X, Y>, double>, float, std::common_type_t<X, Y>>();
+    return std::common_type_t<X, Y>();
   } else if constexpr (Widens<Y, X>) {
     return X();
   } else if constexpr (Widens<X, Y>) {
@@ -92,7 +91,7 @@ struct Binary {
   template <class A, class B>
   auto operator()(const A& a, const B& b) const {
     using T = std::conditional_t<keeps_width, Common<A, B>, Promoted<Common<A, B>>>;
-    static_assert(!Float<T> || !(bitwise || Kind == Op::rem), "this operator needs integers");
+    static_assert(!Float<T> || (!bitwise && Kind != Op::rem), "this operator needs integers");
     static_assert(!std::is_same_v<T, bool> || bitwise || Kind == Op::eq || Kind == Op::ne,
                   "Bool has no arithmetic: write k::cast<T>(x)");
     using Result = std::conditional_t<compares, bool, T>;

@@ -40,7 +40,10 @@ auto bit_cast(const A& from) {
 #define ANYDEV_DETAIL_ARITHMETIC(symbol, Rule, op)                                \
   ANYDEV_DETAIL_BINARY(operator symbol, Rule, op, a, b)                           \
   template <class A, class B> requires detail::Traced<std::remove_cvref_t<A>>     \
-  void operator symbol##=(A&& target, const B& b) { detail::update(std::forward<A>(target), target symbol b); }
+  void operator symbol##=(A&& target, const B& b) {                               \
+    const auto result = target symbol b;                                          \
+    detail::update(std::forward<A>(target), result);                              \
+  }
 // clang-format on
 
 namespace detail {
@@ -134,6 +137,8 @@ template <detail::Operands Condition, class A, class B>
 auto select(const Condition& condition, const A& a, const B& b) {
   const auto choose = []<class X, class Y>(const Bool& which, const X& x, const Y& y) {
     using T = detail::Common<X, Y>;
+    static_assert(detail::Traced<X> || detail::Traced<Y> || !std::is_same_v<T, double>,
+                  "nothing here says which precision is meant: write 0.5F, or k::F64(0.5)");
     return Value<T>(detail::emit(ir::Op::select, detail::type_of<T>(),
                                  {which.handle(), detail::operand<T>(x), detail::operand<T>(y)}));
   };
@@ -157,6 +162,11 @@ auto fma(const A& a, const B& b, const C& c) {
                                      {detail::operand<T>(x), detail::operand<T>(y), detail::operand<T>(z)}));
       },
       a, b, c);
+}
+
+template <detail::Operands A>
+auto is_nan(const A& x) {
+  return x != x;  // NOLINT(misc-redundant-expression): only a NaN differs from itself.
 }
 
 template <detail::Operands A>
