@@ -32,6 +32,9 @@ using std::uint32_t;
 using std::uint64_t;
 using Bytes = std::vector<std::byte>;
 
+/// Elements on either side of each buffer, which show an access that went past its end.
+constexpr std::size_t margin = 64;
+
 struct Outcome {
   std::optional<Error> fault;
   /// The plan's buffers, then the checksums.
@@ -50,10 +53,12 @@ class RandomKernel {
   Outcome run(const Client& client) const {
     std::size_t next = 0;
     const auto next_contents = [&]() -> const Bytes& { return plan_.buffers[next++].contents; };
-    const std::tuple buffers{upload<Element>(client, next_contents())..., client.zeros<uint32_t>(plan_.threads())};
+    const std::tuple buffers{upload<Element>(client, next_contents())...,
+                             upload<uint32_t>(client, Bytes(plan_.threads() * sizeof(uint32_t)))};
     Outcome outcome;
     try {
-      with_arguments(buffers, [&](const auto&... arguments) { client.launch(arguments...); });
+      with_arguments(std::apply([](const auto&... whole) { return std::tuple(inside_margins(whole)...); }, buffers),
+                     [&](const auto&... arguments) { client.launch(arguments...); });
       client.wait();
     } catch (const Error& error) {
       outcome.fault = error;
@@ -97,7 +102,14 @@ class RandomKernel {
   }
 
   template <class T>
-  static Buffer<T> upload(const Client& client, const Bytes& bytes) {
+  static Buffer<T> inside_margins(const Buffer<T>& whole) {
+    return whole.slice(margin, whole.size() - 2 * margin);
+  }
+
+  template <class T>
+  static Buffer<T> upload(const Client& client, const Bytes& contents) {
+    Bytes bytes(contents.size() + 2 * margin * sizeof(T), std::byte{0xA5});
+    std::ranges::copy(contents, bytes.begin() + margin * sizeof(T));
     return client.upload(std::span(reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)));
   }
 
@@ -128,8 +140,8 @@ std::string difference(const Plan& plan, const Outcome& expected, const Outcome&
   for (std::size_t i = 0; i < expected.buffers.size(); ++i) {
     const auto [wanted, got] = std::ranges::mismatch(expected.buffers[i], actual.buffers[i]);
     if (wanted == expected.buffers[i].end()) continue;
-    return fmt::format("byte {} of buffer {} is {:#x}, not {:#x}", wanted - expected.buffers[i].begin(), i,
-                       static_cast<int>(*got), static_cast<int>(*wanted));
+    return fmt::format("byte {} of buffer {}, with its margin, is {:#x}, not {:#x}",
+                       wanted - expected.buffers[i].begin(), i, static_cast<int>(*got), static_cast<int>(*wanted));
   }
   return {};
 }

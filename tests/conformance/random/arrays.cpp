@@ -86,13 +86,18 @@ void Accesses::anywhere(const Array& array, const Access& access) {
   const Term index = dice_.percent(75) ? values_.pattern(dice_.one_of({none, none, none, none, warp, block}))  //
                                        : values_.integer();
   // One past the end, where a proof that an index is in range is most easily wrong.
-  const bool overshoots = dice_.percent(plan_.recklessness);
+  const bool overshoots = plan_.recklessness != 0 && dice_.percent(50);
   const Term end = length(array, index.type) + (overshoots ? 1 : 0);
-  switch (dice_.below(7)) {
+  const Term rank = term(lang::thread_rank(), none);
+  switch (dice_.below(9)) {
     case 0: return at(array, binary(Op::min, binary(Op::max, index, 0), end - 1), true, access);
     case 1: return at(array, binary(Op::rem, cast(index, Type::u32), end), true, access);
     case 2: return at(array, index & (std::bit_floor(array.plan.count) * (overshoots ? 2 : 1) - 1), true, access);
     case 3: return at(array, end - 1 - index, false, access);
+    // A block's worth that is flush with the end, or with the start.
+    case 4: return at(array, end - plan_.block_size() + rank, overshoots, access);
+    case 5:
+      return at(array, constant(index.type, plan_.block_size() - (overshoots ? 2 : 1)) - rank, overshoots, access);
     default: return at(array, index, false, access);
   }
 }
@@ -131,6 +136,10 @@ void Accesses::use(const Array& array, Use use, const Ownership& ownership) {
     trace::atomic(Op::atomic, array.plan.combine, place, {cast(value, type).handle});
     return std::optional<Term>();
   });
+}
+
+void Accesses::read_all(const Array& local) {
+  for (std::uint32_t i = 0; i < local.plan.count; ++i) at(local, constant(Type::u32, i), true, load_term);
 }
 
 void Accesses::use_local(const Array& array) {

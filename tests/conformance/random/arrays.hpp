@@ -24,6 +24,7 @@ class Accesses {
 
   void use(const Array& array, Use use, const Ownership& ownership);
   void use_local(const Array& array);
+  void read_all(const Array& local);
 
   /// Different in each thread of the grid.
   static Term thread_number(bool by_rows);

@@ -26,11 +26,12 @@ class Generator {
     for (std::size_t i = 0; i < buffers.size(); ++i)
       buffers_.push_back({plan_.buffers[i], buffers[i], ir::Space::buffer});
     choose_statements();
-    for (int count = uses_barriers_ ? dice_.between(0, 2) : 0; count > 0; --count)
+    for (int count = uses_barriers_ ? dice_.one_of({0, 1, 1, 2}) : 0; count > 0; --count)
       shared_.push_back({accesses_.declare_shared(), Ownership(dice_, plan_.block_size())});
     if (!shared_.empty()) barrier();
     in_scope([&] {
       for (int count = dice_.between(1, 3); count > 0; --count) declare_variable();
+      if (uses_locals_) use_local();
       while (budget_ > 0) statement();
       if (dice_.percent(30)) part_for_good();
     });
@@ -71,10 +72,12 @@ class Generator {
     offer(&Generator::loop, 3, 70);
     offer(&Generator::jump, 5, 70);
     offer(&Generator::exit, 1, 45);
-    offer(&Generator::use_local, 3, 25);
+    uses_locals_ = offer(&Generator::use_local, 4, 30);
     offer(&Generator::across_warp, 3, 25);
     uses_barriers_ = offer(&Generator::barrier, 3, 50);
-    if (uses_barriers_) offer(&Generator::use_shared, 6, 100);
+    if (!uses_barriers_) return;
+    offer(&Generator::use_shared, 6, 100);
+    offer(&Generator::rounds, 2, 60);
   }
 
   void statement() {
@@ -88,6 +91,7 @@ class Generator {
     const Values::Mark mark = values_.mark();
     const std::size_t locals = locals_.size();
     body();
+    for (std::size_t i = locals; i < locals_.size(); ++i) accesses_.read_all(locals_[i]);
     for (const Term& value : values_.forget_since(mark)) {
       if (dice_.percent(attention_)) observe(value);
     }
@@ -232,13 +236,29 @@ class Generator {
     }
   }
 
-  bool loop() { return write_loop(false); }
+  enum class LoopKind {
+    any,
+    /// The whole block changes a variable in each turn, and then meets.
+    rounds,
+    /// Threads that leave it meet no one again, so the others may go on meeting inside it.
+    last,
+  };
 
-  /// With `is_last`, threads that leave the loop meet no one again, so the others may go on meeting inside it.
-  bool write_loop(bool is_last) {
+  bool loop() { return write_loop(LoopKind::any); }
+  bool rounds() { return path_ == block && write_loop(LoopKind::rounds); }
+
+  void change_and_meet() {
+    assign();
+    if (!use_shared()) use_buffer();
+    barrier();
+    if (!use_shared()) use_buffer();
+  }
+
+  bool write_loop(LoopKind kind) {
+    const bool is_last = kind == LoopKind::last;
     constexpr int turns = 4;
     if (depth_ >= deepest_nesting || turns_ * turns > most_turns) return false;
-    const Agreement least = is_last ? none : some_agreement();
+    const Agreement least = is_last ? none : kind == LoopKind::rounds ? block : some_agreement();
     // Bounds that agree more than the loop needs leave it to a break or a continue to part the threads.
     const Agreement of_bounds = dice_.percent(40) ? block : least;
     Loop loop{is_last ? block : std::min(least, path_), pending_, pending_, is_last};
@@ -248,6 +268,7 @@ class Generator {
       const int barriers_before = barriers_;
       in_scope([&] {
         values_.remember(counter);
+        if (kind == LoopKind::rounds) change_and_meet();
         nested_body(loop.agreement);
       });
       if (barriers_ != barriers_before && (pending_ & ~loop.at_start) != 0) barrier();
@@ -306,7 +327,7 @@ class Generator {
   void part_for_good() {
     budget_ = 6;
     if (dice_.percent(50)) {
-      write_loop(true);
+      write_loop(LoopKind::last);
     } else {
       for (auto _ : lang::when(as_bool(values_.condition()))) nested_body(block);
     }
@@ -323,6 +344,7 @@ class Generator {
   std::vector<Array> locals_;
   std::vector<Statement> statements_;
   bool uses_barriers_ = false;
+  bool uses_locals_ = false;
   /// The chance in a hundred that a value goes into the checksum.
   std::uint32_t attention_ = dice_.one_of({20, 90, 100, 100});
   int budget_ = dice_.between(6, 24);

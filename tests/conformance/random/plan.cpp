@@ -68,7 +68,7 @@ Plan::Plan(std::uint64_t seed, const std::vector<std::vector<uint32_t>>& element
     : dice(seed),
       block(choose_block(dice)),
       blocks(dice.one_of<Size>({{1, 1, 1}, {2, 1, 1}, {3, 1, 1}, {2, 2, 1}, {1, 2, 2}})),
-      recklessness(dice.one_of<uint32_t>({0, 0, 0, 15, 60})),
+      recklessness(dice.one_of<uint32_t>({0, 0, 0, 5, 15, 60})),
       checked(recklessness != 0 || dice.percent(75)),
       small_argument(dice.below(threads() + 2)),
       large_argument(dice.number(ir::Type::u64)) {

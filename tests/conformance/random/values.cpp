@@ -104,6 +104,9 @@ Term Values::step(const Term& from, Agreement least) {
 Term Values::pattern(Agreement least) {
   Term value = dice_.percent(60) ? coordinate(least) : integer(least);
   if (dice_.percent(30)) value = cast(value, dice_.index_type());
+  // Below zero, or about to wrap, and still aligned.
+  if (dice_.percent(20))
+    value = cast(value, dice_.one_of({Type::i32, Type::i64, Type::u32})) - 32 * dice_.between(1, 4);
   for (int steps = dice_.between(1, 3); steps > 0; --steps) value = step(value, least);
   return remember(value);
 }
@@ -202,7 +205,7 @@ bool Values::assign(Agreement path) {
                            : (dice_.percent(50) ? pick(least) : arithmetic(least));
   trace::assign(variable.handle, cast(value, variable.type).handle);
   // The old value outlives the assignment, or moves to another variable: phis must not be overwritten too soon.
-  if (dice_.percent(30)) remember(old);
+  if (dice_.percent(60)) remember(old);
   if (const Term other = dice_.one_of(variables_); other.agreement <= least && dice_.percent(30))
     trace::assign(other.handle, cast(old, other.type).handle);
   return true;
