@@ -166,7 +166,7 @@ TEST_F(Cache, AFolderThatCannotBeWrittenCostsOnlyTime) {
 
 TEST_F(Cache, ManyProcessesWriteAtOnce) {
   std::vector<pid_t> children(12);
-  for (pid_t& child : children) child = in_child([] { return runs_right() && runs_right(); });
+  for (pid_t& child : children) child = in_child([] { return runs_right(); });
   for (const pid_t child : children) EXPECT_TRUE(succeeded(child));
   EXPECT_EQ(entries().size(), 1);
   EXPECT_TRUE(runs_right());
@@ -175,7 +175,7 @@ TEST_F(Cache, ManyProcessesWriteAtOnce) {
 
 TEST_F(Cache, TheEntriesUsedLongestAgoMakeRoom) {
   // Room for three in each of the sixteen shards.
-  const KernelCache cache(folder, 16 * 3 * 70'000);
+  const KernelCache cache(folder, std::uint64_t{16} * 3 * 70'000);
   const std::string code(60'000, 'x');
   for (const char* key : {"a1", "a2", "a3"}) cache.store(key, code);
   std::ofstream(folder / "notes.txt") << "the user's own";

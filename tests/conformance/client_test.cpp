@@ -197,9 +197,9 @@ TEST_P(Conformance, AdoptedMemoryIsSharedAndItsOwnerLetGoLast) {
 }
 
 TEST_P(Conformance, ThreadsShareAClientAndItsPool) {
-  std::vector<std::jthread> threads;
+  std::array<std::jthread, 4> threads;
   for (int thread = 0; thread < 4; ++thread) {
-    threads.emplace_back([&, thread] {
+    threads.at(thread) = std::jthread([&, thread] {
       const Client stream = thread % 2 == 0 ? client() : client().new_stream();
       for (int turn = 0; turn < 25; ++turn) {
         const auto values = stream.zeros<int>(300);

@@ -31,6 +31,7 @@ auto bit_cast(const A& from) {
 }
 
 // clang-format off
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are operators.
 #define ANYDEV_DETAIL_UNARY(name, op)   \
   template <detail::Operands A>         \
   auto name(const A& a) { return detail::spread(detail::Unary<ir::Op::op>(), a); }
@@ -44,6 +45,7 @@ auto bit_cast(const A& from) {
     const auto result = target symbol b;                                          \
     detail::update(std::forward<A>(target), result);                              \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 // clang-format on
 
 namespace detail {

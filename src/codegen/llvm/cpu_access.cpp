@@ -196,7 +196,7 @@ class AccessWriter {
       return move_parts(step, [&](unsigned part) {
         const unsigned lane = part * lanes_;
         Value* first = element(b_.CreateIntCast(w_.scalar(index_, lane / run * run), b_.getInt64Ty(), near),
-                               b_.getInt64(lane / run * run));
+                               b_.getInt64(lane - lane % run));
         return b_.CreatePtrAdd(first, b_.getInt64(static_cast<std::uint64_t>(step * (lane % run))));
       });
     });

@@ -45,7 +45,7 @@ class EmulatedBackend final : public runtime::HostBackend {
   /// Addresses are never used twice; the pages go back to the system.
   Allocated allocate(std::size_t bytes) override {
     const std::size_t end = used_ += (bytes + page) / page * page;
-    if (end > arena_bytes) return {};
+    if (end > arena_bytes) throw Error(Reason::out_of_memory, "the emulator's arena is used up");
     return {reinterpret_cast<void*>(arena_address + end - (bytes + page) / page * page), true};
   }
   void release(runtime::MemoryHandle memory, std::size_t bytes) noexcept override {
