@@ -18,6 +18,14 @@ struct Properties {
   std::uint64_t max_buffer_bytes = 0;
   /// Whether `lang::fma` rounds once.
   bool fused_multiply_add = false;
+  bool f64 = true;
+  /// Atomics on 64-bit integers and on f64.
+  bool atomics64 = true;
+  /// `lang::fence` and `lang::block_fence`.
+  bool fences = true;
+  /// Without this, subnormals may be flushed, division and square root are approximate, and the driver may regroup
+  /// products and assume that numbers are finite. A kernel with `FloatMode::strict` that computes with floats needs it.
+  bool ieee_floats = true;
 };
 
 /// The stages that a kernel goes through on one device, as text.

@@ -32,16 +32,12 @@ std::size_t total_bytes(std::size_t count, std::size_t element_size, const Prope
                           device.name, base::format_bytes(device.max_buffer_bytes)));
 }
 
-runtime::Address operator+(runtime::Address address, std::size_t bytes) {
-  return {address.memory, address.offset + bytes};
-}
-
 }  // namespace
 
 NativeMemory detail::native_memory(const Bytes& bytes) {
   if (bytes.allocation == nullptr) return {};
-  const auto [memory, offset] = bytes.allocation->at(bytes.offset);
-  return {memory, offset};
+  const runtime::Address start = bytes.allocation->at(bytes.offset);
+  return {start.memory, start.offset};
 }
 
 void detail::throw_bad_slice(std::size_t first, std::size_t count, std::size_t size) {

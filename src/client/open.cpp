@@ -12,6 +12,7 @@
 #include "runtime/check/backend.hpp"
 #include "runtime/cpu/backend.hpp"
 #include "runtime/cuda/backend.hpp"
+#include "runtime/wgpu/backend.hpp"
 #include "selection/select.hpp"
 
 namespace anydev {
@@ -24,6 +25,9 @@ std::unique_ptr<runtime::Backend> open_backend(Device device, const DeviceInfo& 
                               info.memory.total.value_or(PTRDIFF_MAX));
 #if ANYDEV_CUDA
   if (device.is_cuda()) return runtime::cuda::open(device, info);
+#endif
+#if ANYDEV_WGPU
+  if (device.is_wgpu()) return runtime::wgpu::open(device, info);
 #endif
   throw Error(Reason::not_linked, fmt::format("this build cannot run kernels on {}", to_string(device.runtime())),
               "ask for the device \"cpu\"");

@@ -1,12 +1,9 @@
 #include "client/program_table.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <string_view>
 
-#include <anydev/error.hpp>
-
+#include "client/features.hpp"
 #include "codegen/build_id.hpp"
 #include "lang/tracer.hpp"
 
@@ -67,12 +64,7 @@ ir::Kernel ProgramTable::trace(const Specialization& wanted) const {
   ir::Kernel kernel =
       lang::trace(wanted.kernel, wanted.config.data(),
                   {wanted.block, backend_.has_library_math(), device.fused_multiply_add, backend_.can_print()});
-  if (const std::uint64_t bytes = kernel.bytes_in(ir::Space::shared); bytes > device.max_shared_bytes) {
-    throw Error(Reason::missing_feature,
-                fmt::format("kernel {:?} needs {} bytes of shared memory, and the device has {}", kernel.name, bytes,
-                            device.max_shared_bytes),
-                "use smaller shared arrays; each one that is declared counts, also inside a native loop or a helper");
-  }
+  require_features(kernel, device);
   return kernel;
 }
 

@@ -4,3 +4,8 @@ target_sources(anydev PRIVATE fault.cpp host_backend.cpp
 if(ANYDEV_CUDA)
   target_sources(anydev PRIVATE cuda/backend.cpp cuda/context.cpp cuda/queue.cpp)
 endif()
+if(ANYDEV_WGPU)
+  target_sources(anydev PRIVATE
+    wgpu/backend.cpp wgpu/batch.cpp wgpu/context.cpp wgpu/own_kernels.cpp wgpu/program.cpp wgpu/queue.cpp)
+  target_link_libraries(anydev PRIVATE $<BUILD_INTERFACE:anydev_wgpu_headers>)
+endif()

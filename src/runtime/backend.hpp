@@ -25,6 +25,8 @@ struct Address {
   MemoryHandle memory;
   /// In bytes, with no promise of alignment beyond an element's.
   std::uint64_t offset;
+
+  Address operator+(std::size_t bytes) const { return {memory, offset + bytes}; }
 };
 
 /// A buffer argument. An empty one has no memory. Two may overlap.

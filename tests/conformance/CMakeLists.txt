@@ -8,6 +8,7 @@ add_executable(conformance_test
   control_test.cpp
   conversions_test.cpp
   grid_test.cpp
+  limits_test.cpp
   math_test.cpp
   memory_test.cpp
   operators_test.cpp
@@ -16,6 +17,7 @@ add_executable(conformance_test
   random_test.cpp
   structs_test.cpp
   warp_test.cpp
+  wgpu_test.cpp
   random/arrays.cpp
   random/dice.cpp
   random/generator.cpp

@@ -62,8 +62,8 @@ TEST_P(Conformance, AtomicsOn32BitIntegersLoseNoUpdate) {
 }
 
 TEST_P(Conformance, AtomicsOn64BitIntegersLoseNoUpdate) {
-  check_integer_atomics<std::int64_t>(client());
-  check_integer_atomics<std::uint64_t>(client());
+  where_offered([&] { check_integer_atomics<std::int64_t>(client()); });
+  where_offered([&] { check_integer_atomics<std::uint64_t>(client()); });
 }
 
 /// Each value that the element ever holds must be given to exactly one thread, or be left in it.
@@ -89,9 +89,9 @@ void check_add_and_exchange(const Client& client) {
 
 TEST_P(Conformance, AddAndExchangeGiveTheValueThatTheyReplaced) {
   check_add_and_exchange<uint32_t>(client());
-  check_add_and_exchange<std::int64_t>(client());
+  where_offered([&] { check_add_and_exchange<std::int64_t>(client()); });
   check_add_and_exchange<float>(client());
-  check_add_and_exchange<double>(client());
+  where_offered([&] { check_add_and_exchange<double>(client()); });
 }
 
 template <class T>
@@ -109,7 +109,7 @@ void check_compare_exchange(const Client& client) {
 
 TEST_P(Conformance, ACompareExchangeLoopCountsEveryThread) {
   check_compare_exchange<std::int32_t>(client());
-  check_compare_exchange<std::uint64_t>(client());
+  where_offered([&] { check_compare_exchange<std::uint64_t>(client()); });
 }
 
 TEST_P(Conformance, SharedMemoryHasFloatAddAndTheExchanges) {

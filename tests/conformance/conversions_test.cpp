@@ -41,20 +41,29 @@ struct Conversions {
     for (const Operands operands : {Operands::varying, Operands::uniform, Operands::constant})
       EdgeCheck<From, conversions_to<From, T...>>::run(client, operands);
   }
-  static void check_all(const Client& client) { (check<T>(client), ...); }
 };
 
 TEST_P(Conformance, EveryTypeConvertsToEveryOther) {
-  Conversions<bool, std::int8_t, std::uint8_t, std::int16_t, uint16_t, std::int32_t, uint32_t, std::int64_t,
-              std::uint64_t, Half, BFloat16, float, double>::check_all(client());
+  // Doubles are in kernels of their own, so that a device without them still runs the rest.
+  [&]<class... T>(Conversions<T...> to_others) {
+    where_offered([&] { (to_others.template check<T>(client()), ...); });
+    where_offered([&] {
+      to_others.template check<double>(client());
+      (Conversions<double>::check<T>(client()), ...);
+      Conversions<double>::check<double>(client());
+    });
+  }(Conversions<bool, std::int8_t, std::uint8_t, std::int16_t, uint16_t, std::int32_t, uint32_t, std::int64_t,
+                std::uint64_t, Half, BFloat16, float>());
 }
 
 TEST_P(Conformance, BitCastKeepsTheBits) {
   const auto bits = [](const auto& i) { return i * 0x01234567U & 0xBFFFFFFFU; };
   EXPECT_EQ(in_each_thread(client(), 1, 100, [](k::U32 i) { return k::bit_cast<float>(decltype(bits)()(i)); }),
             tabulate(100, [&](uint32_t i) { return std::bit_cast<float>(bits(i)); }));
-  EXPECT_EQ(in_each_thread(client(), 1, 100, [](k::U32 i) { return k::bit_cast<std::int64_t>(-k::cast<double>(i)); }),
-            tabulate(100, [](uint32_t i) { return std::bit_cast<std::int64_t>(-static_cast<double>(i)); }));
+  where_offered([&] {
+    EXPECT_EQ(in_each_thread(client(), 1, 100, [](k::U32 i) { return k::bit_cast<std::int64_t>(-k::cast<double>(i)); }),
+              tabulate(100, [](uint32_t i) { return std::bit_cast<std::int64_t>(-static_cast<double>(i)); }));
+  });
 }
 
 /// A 16-bit format, worked out from its definition and not by <anydev/half.hpp>.
@@ -76,7 +85,7 @@ struct Format {
     for (uint32_t bits = 0; bits < floats.size(); ++bits) {
       const uint32_t magnitude = bits & 0x7FFFU;
       const double size = magnitude < infinity ? size_of(magnitude) : magnitude == infinity ? INFINITY : NAN;
-      ASSERT_EQ(encode(floats[bits]), encode(bits == magnitude ? size : -size)) << std::hex << bits;
+      ASSERT_EQ(encode(double{floats[bits]}), encode(bits == magnitude ? size : -size)) << std::hex << bits;
     }
   }
 

@@ -31,13 +31,20 @@ std::array<T, edge_count> edge_values() {
   }
 }
 
+/// Halves are seen as floats. Only doubles need the device to have doubles.
+template <class T>
+using SeenAs = std::conditional_t<sizeof(T) == 8, double, float>;
+template <class T>
+using BitsSeen = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
+
 /// Any result as 64 bits, with all NaNs alike.
 template <class T>
 std::uint64_t encode(T value) {
   if constexpr (std::is_integral_v<T>) {
     return static_cast<std::uint64_t>(value);
   } else {
-    return std::isnan(static_cast<double>(value)) ? 1 : std::bit_cast<std::uint64_t>(static_cast<double>(value));
+    const auto seen = static_cast<SeenAs<T>>(value);
+    return std::isnan(seen) ? UINT64_MAX : std::bit_cast<BitsSeen<T>>(seen);
   }
 }
 
@@ -46,8 +53,8 @@ k::U64 encode(const k::Value<T>& value) {
   if constexpr (std::is_integral_v<T>) {
     return k::cast<std::uint64_t>(value);
   } else {
-    return k::select(value != value, 1,
-                     k::bit_cast<std::uint64_t>(k::cast<double>(value)));  // NOLINT(misc-redundant-expression)
+    const k::U64 bits = k::cast<std::uint64_t>(k::bit_cast<BitsSeen<T>>(k::cast<SeenAs<T>>(value)));
+    return k::select(value != value, UINT64_MAX, bits);  // NOLINT(misc-redundant-expression)
   }
 }
 

@@ -138,9 +138,13 @@ bool fuses_multiply_add(const Client& client) {
   return client.download(x)[0] != 0;
 }
 
-TEST_P(Conformance, MathsInF32KeepsItsBounds) { expect_bounds<float>(client(), fuses_multiply_add(client())); }
+TEST_P(Conformance, MathsInF32KeepsItsBounds) {
+  where_floats_are_ieee([&] { expect_bounds<float>(client(), fuses_multiply_add(client())); });
+}
 
-TEST_P(Conformance, MathsInF64KeepsItsBounds) { expect_bounds<double>(client(), fuses_multiply_add(client())); }
+TEST_P(Conformance, MathsInF64KeepsItsBounds) {
+  where_floats_are_ieee([&] { expect_bounds<double>(client(), fuses_multiply_add(client())); });
+}
 
 template <class T>
 void expect_exact_results(const Client& client) {
@@ -163,8 +167,8 @@ void expect_exact_results(const Client& client) {
 }
 
 TEST_P(Conformance, MathsIsExactAtRoundArguments) {
-  expect_exact_results<float>(client());
-  expect_exact_results<double>(client());
+  where_floats_are_ieee([&] { expect_exact_results<float>(client()); });
+  where_floats_are_ieee([&] { expect_exact_results<double>(client()); });
 }
 
 template <class Narrow>
@@ -190,7 +194,8 @@ void expect_rounded_from_f32(const Client& client) {
 
 TEST_P(Conformance, MathsInHalvesIsRoundedFromF32) {
   expect_rounded_from_f32<Half>(client());
-  expect_rounded_from_f32<BFloat16>(client());
+  // Its subnormals are f32's.
+  where_floats_are_ieee([&] { expect_rounded_from_f32<BFloat16>(client()); });
 }
 
 TEST_P(Conformance, MathsSpreadsOverVectors) {

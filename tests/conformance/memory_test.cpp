@@ -112,13 +112,15 @@ TEST_P(Conformance, AFenceShowsTheLastBlockWhatTheOthersStored) {
                      total[0] = all;
                    }};
   const auto total = client().zeros<uint32_t>(1);
-  client().launch(sum, {.blocks = 300, .block = 64}, client().zeros<uint32_t>(19200), client().zeros<uint32_t>(1),
-                  total);
-  EXPECT_EQ(client().download(total)[0], 19200U * 19199 / 2);
+  where_offered([&] {
+    client().launch(sum, {.blocks = 300, .block = 64}, client().zeros<uint32_t>(19200), client().zeros<uint32_t>(1),
+                    total);
+    EXPECT_EQ(client().download(total)[0], 19200U * 19199 / 2);
+  });
 }
 
 TEST_P(Conformance, ABlockFenceShowsTheLastThreadWhatTheOthersStored) {
-  const auto results = in_each_thread(client(), 1, 100, [](k::U32 i) {
+  const auto body = [](k::U32 i) {
     k::Shared<uint32_t> parts(100);
     k::Shared<uint32_t> done(1);
     for (auto _ : k::when(i == 0)) done[0] = 0;
@@ -130,9 +132,12 @@ TEST_P(Conformance, ABlockFenceShowsTheLastThreadWhatTheOthersStored) {
     k::Var<uint32_t> all;
     for (auto j : k::range(100)) all += parts[j];
     return all;
+  };
+  where_offered([&] {
+    const auto results = in_each_thread(client(), 1, 100, body);
+    EXPECT_EQ(std::ranges::count(results, 0), 99);
+    EXPECT_EQ(std::ranges::max(results), 4950);
   });
-  EXPECT_EQ(std::ranges::count(results, 0), 99);
-  EXPECT_EQ(std::ranges::max(results), 4950);
 }
 
 TEST_P(Conformance, ArgumentsMayBeTheSameBuffer) {

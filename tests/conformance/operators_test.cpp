@@ -107,9 +107,15 @@ TEST_P(Conformance, OperatorsOnNarrowIntegers) {
 
 TEST_P(Conformance, OperatorsOn32BitIntegers) { check_integers<std::int32_t, std::uint32_t>(client()); }
 TEST_P(Conformance, OperatorsOn64BitIntegers) { check_integers<std::int64_t, std::uint64_t>(client()); }
-TEST_P(Conformance, OperatorsOnHalves) { check_floats<Half, BFloat16>(client()); }
-TEST_P(Conformance, OperatorsOnFloats) { check_floats<float>(client()); }
-TEST_P(Conformance, OperatorsOnDoubles) { check_floats<double>(client()); }
+TEST_P(Conformance, OperatorsOnHalves) {
+  where_offered([&] { check_floats<Half, BFloat16>(client()); });
+}
+TEST_P(Conformance, OperatorsOnFloats) {
+  where_offered([&] { check_floats<float>(client()); });
+}
+TEST_P(Conformance, OperatorsOnDoubles) {
+  where_offered([&] { check_floats<double>(client()); });
+}
 
 }  // namespace
 }  // namespace anydev::testing

@@ -29,10 +29,12 @@ TEST_P(Conformance, NoFloatModeDoesMoreThanFuse) {
   constexpr float rounded = 0x1p-11F;
   constexpr float fused = 0x1p-11F + 0x1p-24F;
   for (const FloatMode mode : {FloatMode::strict, FloatMode::standard, FloatMode::fast}) {
-    const auto [written, by_fma, reassociable] = roundings(client(), mode);
-    EXPECT_TRUE(written == rounded || (written == fused && mode != FloatMode::strict)) << written;
-    EXPECT_EQ(by_fma, client().properties().fused_multiply_add ? fused : rounded);
-    EXPECT_EQ(reassociable, 2);
+    where_offered([&] {
+      const auto [written, by_fma, reassociable] = roundings(client(), mode);
+      EXPECT_TRUE(written == rounded || (written == fused && mode != FloatMode::strict)) << written;
+      EXPECT_EQ(by_fma, client().properties().fused_multiply_add ? fused : rounded);
+      EXPECT_EQ(reassociable, 2);
+    });
   }
 }
 
@@ -45,7 +47,7 @@ TEST_P(Conformance, OnlyFastModeMayApproximateDivisionAndSquareRoot) {
     const auto x = static_cast<float>(i);
     return Vec<float, 3>{x / 7, 3 / (x + 1), std::sqrt(x)};
   });
-  EXPECT_EQ(in_each_thread(client(), 2, 256, body), exact);
+  where_floats_are_ieee([&] { EXPECT_EQ(in_each_thread(client(), 2, 256, body), exact); });
   const auto fast = in_each_thread(client(), 2, 256, body, {.floats = FloatMode::fast});
   for (std::size_t i = 0; i < exact.size(); ++i) {
     for (const auto part : {&Vec<float, 3>::x, &Vec<float, 3>::y, &Vec<float, 3>::z})

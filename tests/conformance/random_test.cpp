@@ -26,6 +26,7 @@ ANYDEV_STRUCT(Record, wide, word, half, bytes);
 namespace anydev::testing {
 namespace {
 
+using random::Abilities;
 using random::Agreement;
 using random::Plan;
 using std::uint32_t;
@@ -45,8 +46,9 @@ struct Outcome {
 template <class... Element>
 class RandomKernel {
  public:
-  RandomKernel(uint64_t seed, bool fused_multiply_add)
-      : seed_(seed), fused_multiply_add_(fused_multiply_add), plan_(plan_for(seed)) {}
+  RandomKernel(uint64_t seed, const Properties& device)
+      : seed_(seed),
+        plan_(plan_for(seed, {device.fused_multiply_add, device.f64, device.atomics64, device.ieee_floats})) {}
 
   const Plan& plan() const { return plan_; }
 
@@ -80,13 +82,13 @@ class RandomKernel {
     return sizes;
   }
 
-  static Plan plan_for(uint64_t seed) { return {seed, {field_sizes<Element>()...}}; }
+  static Plan plan_for(uint64_t seed, Abilities abilities) { return {seed, abilities, {field_sizes<Element>()...}}; }
 
-  static void body(k::Config<uint64_t> seed, k::Config<bool> fused_multiply_add, k::U32 small, k::U64 large,
+  static void body(k::Config<uint64_t> seed, k::Config<Abilities> abilities, k::U32 small, k::U64 large,
                    k::InOut<Element>... buffers, k::Out<uint32_t> checksums) {
-    Plan plan = plan_for(*seed);
+    Plan plan = plan_for(*seed, *abilities);
     random::write_kernel(plan, {random::term(small, Agreement::block), random::term(large, Agreement::block)},
-                         std::array{buffers.handle()...}, checksums, *fused_multiply_add);
+                         std::array{buffers.handle()...}, checksums);
   }
 
   auto with_arguments(const auto& buffers, auto call) const {
@@ -95,7 +97,7 @@ class RandomKernel {
                         .block = std::make_from_tuple<Extent>(plan_.block)};
     return std::apply(
         [&](const auto&... buffer) {
-          return call(kernel, launch, seed_, fused_multiply_add_, plan_.small_argument, plan_.large_argument,
+          return call(kernel, launch, seed_, plan_.dice.abilities(), plan_.small_argument, plan_.large_argument,
                       buffer...);
         },
         buffers);
@@ -121,7 +123,6 @@ class RandomKernel {
   }
 
   uint64_t seed_;
-  bool fused_multiply_add_;
   Plan plan_;
 };
 
@@ -161,7 +162,7 @@ TEST_P(Conformance, RandomKernelsMatchTheInterpreter) {
   for (uint64_t seed = first; seed < end && failures < 5; ++seed) {
     // A crash or a hang cannot report its seed afterwards.
     if (std::getenv("ANYDEV_RANDOM_COUNT") != nullptr) std::cerr << "seed " << seed << '\n';
-    const Subject kernel(seed, client().properties().fused_multiply_add);
+    const Subject kernel(seed, client().properties());
     const std::string problem = difference(kernel.plan(), kernel.run(interpreter()), kernel.run(client()));
     if (problem.empty()) continue;
     ADD_FAILURE() << fmt::format("ANYDEV_RANDOM_FIRST={} ANYDEV_RANDOM_COUNT=1, on {} blocks of {}: {}", seed,

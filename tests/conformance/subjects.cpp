@@ -21,11 +21,6 @@ namespace {
 
 std::string subject_of(codegen::Machine machine) { return fmt::format("cpu/{}", to_string(machine)); }
 
-std::string as_identifier(std::string subject) {
-  std::ranges::replace_if(subject, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
-  return subject;
-}
-
 std::string unquoted(std::string text) {
   std::erase(text, '"');
   return text;
@@ -100,13 +95,19 @@ Client client_of(const std::string& subject) {
   return remember(anydev::open(subject));
 }
 
+std::string name_of_subject(const ::testing::TestParamInfo<std::string>& subject) {
+  std::string name = subject.param;
+  std::ranges::replace_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+  return name;
+}
+
 void Conformance::SetUp() {
   static std::map<std::string, std::string> refusals;
   if (refusals.contains(GetParam())) GTEST_SKIP() << refusals[GetParam()];
   try {
     client_ = client_of(GetParam());
   } catch (const Error& error) {
-    if (error.reason() != Reason::not_linked) throw;
+    if (error.reason() != Reason::not_linked && error.reason() != Reason::missing_feature) throw;
     GTEST_SKIP() << (refusals[GetParam()] = error.detail());
   }
 }
@@ -115,10 +116,32 @@ void Conformance::TearDown() {
   if (client_) {
     EXPECT_NO_THROW(client_->wait());
   }
+  if (!lacked_.empty() && !HasFailure()) GTEST_SKIP() << "the device lacks " << lacked_;
 }
 
-INSTANTIATE_TEST_SUITE_P(, Conformance, ::testing::ValuesIn(subjects()),
-                         [](const auto& subject) { return as_identifier(subject.param); });
+void Conformance::where_offered(const std::function<void()>& part) {
+  try {
+    part();
+  } catch (const Error& error) {
+    const Properties& device = client().properties();
+    for (const auto& [property, offered] : {std::pair{"Properties::f64", device.f64},
+                                            {"Properties::atomics64", device.atomics64},
+                                            {"Properties::fences", device.fences},
+                                            {"Properties::ieee_floats", device.ieee_floats}}) {
+      if (offered || error.reason() != Reason::missing_feature || !base::has_text(error.detail(), property)) continue;
+      lacked_ = property;
+      return;
+    }
+    throw;
+  }
+}
+
+void Conformance::where_floats_are_ieee(const std::function<void()>& part) {
+  if (client().properties().ieee_floats) return where_offered(part);
+  lacked_ = "Properties::ieee_floats";
+}
+
+INSTANTIATE_TEST_SUITE_P(, Conformance, ::testing::ValuesIn(subjects()), name_of_subject);
 
 TEST(Subjects, EveryExpectedDeviceRunsKernels) {
   const char* expected = std::getenv("ANYDEV_EXPECT_DEVICES");

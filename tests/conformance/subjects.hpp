@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,8 +17,11 @@ namespace k = anydev::lang;
 /// every other device.
 const std::vector<std::string>& subjects();
 
-/// Throws `not_linked` for a device that this build cannot run kernels on.
+/// Throws `not_linked` for a device that this build cannot run kernels on, and `missing_feature` if none could.
 Client client_of(const std::string& subject);
+
+/// As it ends a test's name: "vulkan_0".
+std::string name_of_subject(const ::testing::TestParamInfo<std::string>& subject);
 
 /// Each test of this fixture runs on every subject.
 class Conformance : public ::testing::TestWithParam<std::string> {
@@ -31,8 +35,16 @@ class Conformance : public ::testing::TestWithParam<std::string> {
   /// Whether a fault's message has the line and the index.
   bool locates_faults() const { return client().device().is_cpu(); }
 
+  /// Runs part of a test. If a kernel in it is refused for a feature that the device declares missing, the test goes
+  /// on, and is counted as skipped unless it fails.
+  void where_offered(const std::function<void()>& part);
+  /// The same, for a part that holds floats to IEEE 754 without asking for `FloatMode::strict`.
+  void where_floats_are_ieee(const std::function<void()>& part);
+
  private:
   std::optional<Client> client_;
+  /// A property that kept part of the test from running.
+  std::string lacked_;
 };
 
 }  // namespace anydev::testing

@@ -113,7 +113,7 @@ TEST_P(Conformance, ReductionsAndScansLeaveOutAbsentLanes) {
   check_reductions<uint32_t>(client());
   check_reductions<std::int64_t>(client());
   check_reductions<float>(client());
-  check_reductions<double>(client());
+  where_offered([&] { check_reductions<double>(client()); });
 }
 
 TEST_P(Conformance, NarrowIntegersAreSummedAsInts) {

@@ -15,6 +15,8 @@
 #include <fstream>
 #include <sstream>
 
+#include <anydev/device.hpp>
+
 namespace {
 
 using ::testing::HasSubstr;
@@ -117,9 +119,9 @@ class Filter : public ::testing::Test {
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
   }
 
-  void expect_filtered_as(const std::string& file, const Bitmap& rgba) {
+  void expect_filtered_as(const std::string& file, const Bitmap& rgba, const std::string& device = "cpu") {
     write("my photo", file);
-    ASSERT_EQ(run("'my photo' --output 'the result.png'"), 0) << read("err");
+    ASSERT_EQ(run("'my photo' --output 'the result.png' --device " + device), 0) << read("err");
     const Bitmap got = decode(read("the result.png"));
     const Bitmap expected = reference(rgba);
     ASSERT_EQ(std::pair(got.width, got.height), std::pair(expected.width, expected.height));
@@ -147,6 +149,18 @@ TEST_F(Filter, MatchesPlainCppAtOddSizes) {
   for (const auto& [width, height] : {std::pair(1, 1), {2, 41}, {32, 8}, {97, 53}}) {
     const Bitmap rgba = scene(width, height, 4);
     expect_filtered_as(png(rgba), rgba);
+  }
+}
+
+TEST_F(Filter, GivesTheSamePictureOnEachSoftwareAdapterAndKeepsItsDriverQuiet) {
+  const Bitmap rgba = scene(97, 53, 4);
+  std::vector<anydev::Device> adapters = anydev::Device::enumerate_all();
+  std::erase_if(adapters, [](anydev::Device device) { return !device.is_wgpu() || describe(device).is_gpu(); });
+  if (adapters.empty()) GTEST_SKIP() << "this machine has no software adapter";
+  for (const anydev::Device adapter : adapters) {
+    SCOPED_TRACE(adapter.to_string());
+    expect_filtered_as(png(rgba), rgba, adapter.to_string());
+    EXPECT_THAT(read("err"), ::testing::Not(HasSubstr("XDG_RUNTIME_DIR")));
   }
 }
 

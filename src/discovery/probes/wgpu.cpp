@@ -1,9 +1,10 @@
-#include "drivers/wgpu.hpp"
+#include "discovery/probes/wgpu.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cstring>
+#include <tuple>
 
 #include "base/text.hpp"
 #include "discovery/probes/probe.hpp"
@@ -69,7 +70,8 @@ std::optional<DeviceInfo> describe_adapter(const Api& api, WGPUAdapter adapter) 
   return info;
 }
 
-std::vector<DeviceInfo> describe_adapters(const Api& api, const Question& question) {
+/// Adds the adapters to `usable`, and describes them in the same order.
+std::vector<DeviceInfo> describe_adapters(const Api& api, const Question& question, std::vector<OwnedAdapter>& usable) {
   WGPUInstanceExtras extras{};
   // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): wgpu extends the standard's enum.
   extras.chain.sType = static_cast<WGPUSType>(WGPUSType_InstanceExtras);
@@ -86,8 +88,11 @@ std::vector<DeviceInfo> describe_adapters(const Api& api, const Question& questi
   adapters.resize(std::min(adapters.size(), api.enumerate_adapters(instance, nullptr, adapters.data())));
   std::vector<DeviceInfo> devices;
   for (WGPUAdapter adapter : adapters) {
-    if (auto info = describe_adapter(api, adapter)) devices.push_back(std::move(*info));
-    if (!question.is_helper) api.release_adapter(adapter);
+    OwnedAdapter owned(adapter, api.release_adapter);
+    std::optional<DeviceInfo> info = describe_adapter(api, adapter);
+    if (!info) continue;
+    devices.push_back(std::move(*info));
+    usable.push_back(std::move(owned));
   }
   if (!question.is_helper) api.release_instance(instance);
   return devices;
@@ -116,12 +121,19 @@ void add_identities(Inventory& answer) {
   }
 }
 
-Inventory ask(const Question& question) {
-  const Api api;
-  const Family family = question.family;
+/// An API's devices, and their adapters in the same order.
+struct Adapters {
   Inventory answer;
+  std::vector<OwnedAdapter> handles;
+};
+
+Adapters rank_adapters(const Api& api, const Question& question) {
+  const Family family = question.family;
+  Adapters found;
+  Inventory& answer = found.answer;
+  std::vector<OwnedAdapter> unranked;
   answer.drivers.push_back({"wgpu-native", api.path, api.version});
-  answer.devices = describe_adapters(api, question);
+  answer.devices = describe_adapters(api, question, unranked);
   const auto is_gpu = [](const DeviceInfo& info) { return info.is_gpu(); };
   if (family.api == GraphicsApi::vulkan && std::any_of(answer.devices.begin(), answer.devices.end(), is_gpu)) {
     add_identities(answer);
@@ -140,11 +152,34 @@ Inventory ask(const Question& question) {
   };
   number();
   sort_by_rank(answer.devices);
+  for (const DeviceInfo& info : answer.devices)
+    found.handles.push_back(std::move(unranked[info.routes[0].device.index()]));
   number();
-  return answer;
+  return found;
+}
+
+Inventory ask(const Question& question) {
+  Adapters found = rank_adapters(Api(), question);
+  if (question.is_helper) {
+    for (OwnedAdapter& adapter : found.handles) std::ignore = adapter.release();
+  }
+  return std::move(found.answer);
 }
 
 }  // namespace
+
+OwnedAdapter find_adapter(const Api& api, Device device, const DeviceInfo& info) {
+  Adapters found = rank_adapters(api, {family_of(device), {}});
+  for (std::size_t i = 0; i < found.handles.size(); ++i) {
+    const DeviceInfo& here = found.answer.devices[i];
+    // Names cannot be compared: a card that a vendor's runtime also has goes by that runtime's name for it.
+    const bool is_another =
+        !here.pci.empty() && !info.pci.empty() ? here.pci != info.pci : here.is_gpu() != info.is_gpu();
+    if (here.routes[0].device == device && !is_another) return std::move(found.handles[i]);
+  }
+  throw Error(Reason::no_such_device, fmt::format("{} is no longer {}", device.to_string(), info.name),
+              "call anydev::refresh(), and select again");
+}
 
 const Probe vulkan_probe{{Runtime::wgpu, GraphicsApi::vulkan},
                          [] { return base::find_library({drivers::vulkan::loader}); },

@@ -127,7 +127,7 @@ void Accesses::use(const Array& array, Use use, const Ownership& ownership) {
   const bool of_floats = ir::is_float(array.plan.fields[0].type);
   if (use == Use::own) {
     const Term index = own_index(array, ownership);
-    const bool atomically = array.plan.has_atomics() && !of_floats && dice_.percent(25);
+    const bool atomically = array.plan.has_atomics && !of_floats && dice_.percent(25);
     return at(array, index, ownership.offset >= 0 && ownership.extent() <= array.plan.count,
               atomically ? any_atomic(array) : read_or_write());
   }

@@ -10,7 +10,11 @@ using enum ir::Type;
 
 ir::Type Dice::index_type() { return one_of({u32, u32, u32, i32, i32, u64, i64}); }
 
-ir::Type Dice::number_type() { return one_of({i8, i16, i32, i64, u8, u16, u32, u64, f16, bf16, f32, f32, f64}); }
+ir::Type Dice::number_type() {
+  const ir::Type type = one_of({i8, i16, i32, i64, u8, u16, u32, u64, f16, bf16, f32, f32, f64});
+  const bool is_missing = (ir::is_float(type) && !abilities_.ieee_floats) || (type == f64 && !abilities_.f64);
+  return is_missing ? number_type() : type;
+}
 
 std::uint64_t Dice::number(ir::Type type) {
   if (percent(15)) return bits() & ir::all_ones(type);

@@ -9,10 +9,20 @@
 
 namespace anydev::testing::random {
 
+/// What the device under test declares. A kernel draws on nothing else.
+struct Abilities {
+  bool fused_multiply_add;
+  bool f64;
+  bool atomics64;
+  bool ieee_floats;
+};
+
 /// Random choices. It avoids the standard distributions, whose results differ between libraries.
 class Dice {
  public:
-  explicit Dice(std::uint64_t seed) : engine_(seed) {}
+  Dice(std::uint64_t seed, Abilities abilities) : engine_(seed), abilities_(abilities) {}
+
+  const Abilities& abilities() const { return abilities_; }
 
   std::uint64_t bits() { return engine_(); }
   std::uint32_t below(std::uint64_t count) { return static_cast<std::uint32_t>(bits() % count); }
@@ -36,6 +46,7 @@ class Dice {
 
  private:
   std::mt19937_64 engine_;
+  Abilities abilities_;
 };
 
 }  // namespace anydev::testing::random

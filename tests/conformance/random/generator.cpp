@@ -15,10 +15,10 @@ constexpr int most_turns = 100;
 
 class Generator {
  public:
-  Generator(Plan& plan, std::vector<Term> arguments, const lang::Out<std::uint32_t>& checksums, bool fused_multiply_add)
+  Generator(Plan& plan, std::vector<Term> arguments, const lang::Out<std::uint32_t>& checksums)
       : plan_(plan),
         dice_(plan.dice),
-        values_(plan, std::move(arguments), fused_multiply_add),
+        values_(plan, std::move(arguments)),
         accesses_(plan, values_),
         checksums_(checksums) {}
 
@@ -170,7 +170,7 @@ class Generator {
     const std::uint32_t which = dice_.below(shared_.size());
     const std::uint32_t use = dice_.one_of({0, 0, 0, 1, 1, 2, 3});
     const auto& [array, second_ownership] = shared_[which];
-    if (uses.at(use) == Use::tally && (!array.plan.has_atomics() || ir::is_float(array.plan.fields[0].type)))
+    if (uses.at(use) == Use::tally && (!array.plan.has_atomics || ir::is_float(array.plan.fields[0].type)))
       return false;
 
     const Pending all_uses = 0xFU << (which * uses.size());
@@ -361,8 +361,8 @@ class Generator {
 }  // namespace
 
 void write_kernel(Plan& plan, std::vector<Term> arguments, std::span<const trace::Handle> buffers,
-                  const lang::Out<std::uint32_t>& checksums, bool fused_multiply_add) {
-  Generator(plan, std::move(arguments), checksums, fused_multiply_add).run(buffers);
+                  const lang::Out<std::uint32_t>& checksums) {
+  Generator(plan, std::move(arguments), checksums).run(buffers);
 }
 
 }  // namespace anydev::testing::random

@@ -59,13 +59,14 @@ ArrayPlan::ArrayPlan(Dice& dice, std::span<const uint32_t> field_sizes, uint32_t
     fields.push_back({type, element_size});
     element_size += size;
   }
+  has_atomics = fields.size() == 1 && (element_size == 4 || (element_size == 8 && dice.abilities().atomics64));
   combine = ir::is_float(fields[0].type)
                 ? Op::add
                 : dice.one_of({Op::add, Op::add, Op::min, Op::max, Op::bit_and, Op::bit_or, Op::bit_xor});
 }
 
-Plan::Plan(std::uint64_t seed, const std::vector<std::vector<uint32_t>>& elements)
-    : dice(seed),
+Plan::Plan(std::uint64_t seed, Abilities abilities, const std::vector<std::vector<uint32_t>>& elements)
+    : dice(seed, abilities),
       block(choose_block(dice)),
       blocks(dice.one_of<Size>({{1, 1, 1}, {2, 1, 1}, {3, 1, 1}, {2, 2, 1}, {1, 2, 2}})),
       recklessness(dice.one_of<uint32_t>({0, 0, 0, 5, 15, 60})),
@@ -75,7 +76,7 @@ Plan::Plan(std::uint64_t seed, const std::vector<std::vector<uint32_t>>& element
   for (const std::vector<uint32_t>& field_sizes : elements) {
     const ArrayPlan array(dice, field_sizes, threads());
     const Use use = dice.one_of({Use::read, Use::read, Use::own, Use::own, Use::mark,  //
-                                 array.has_atomics() ? Use::tally : Use::mark});
+                                 array.has_atomics ? Use::tally : Use::mark});
     buffers.push_back({array, use, choose_contents(dice, array, use)});
   }
 }

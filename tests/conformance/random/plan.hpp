@@ -54,8 +54,7 @@ struct ArrayPlan {
   Ownership ownership;
   std::uint32_t count;
   ir::Op combine;
-
-  bool has_atomics() const { return fields.size() == 1 && element_size >= 4; }
+  bool has_atomics;
 };
 
 struct BufferPlan : ArrayPlan {
@@ -65,7 +64,7 @@ struct BufferPlan : ArrayPlan {
 
 struct Plan {
   /// `elements` has the fields' sizes for each buffer.
-  Plan(std::uint64_t seed, const std::vector<std::vector<std::uint32_t>>& elements);
+  Plan(std::uint64_t seed, Abilities abilities, const std::vector<std::vector<std::uint32_t>>& elements);
 
   Dice dice;
   std::array<std::uint32_t, 3> block;

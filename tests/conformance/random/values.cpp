@@ -6,8 +6,8 @@ namespace anydev::testing::random {
 
 using enum Agreement;
 
-Values::Values(Plan& plan, std::vector<Term> arguments, bool fused_multiply_add)
-    : plan_(plan), dice_(plan.dice), fused_multiply_add_(fused_multiply_add), coordinates_(std::move(arguments)) {
+Values::Values(Plan& plan, std::vector<Term> arguments)
+    : plan_(plan), dice_(plan.dice), coordinates_(std::move(arguments)) {
   values_ = coordinates_;
   const auto local = lang::thread_id();
   const auto global = lang::global_id();
@@ -142,7 +142,8 @@ Term Values::condition(Agreement least) {
 Term Values::on_floats(const Term& a, const Term& b, Agreement least) {
   if (dice_.percent(30))
     return apply(dice_.one_of({Op::neg, Op::abs, Op::sqrt, Op::floor, Op::ceil, Op::trunc, Op::rint}), a.type, a);
-  if (dice_.percent(10) && fused_multiply_add_) return apply(Op::fma, a.type, a, b, cast(pick(least), a.type));
+  if (dice_.percent(10) && dice_.abilities().fused_multiply_add)
+    return apply(Op::fma, a.type, a, b, cast(pick(least), a.type));
   if (dice_.percent(25)) return without_negative_zero(binary(dice_.one_of({Op::min, Op::max}), a, b));
   return binary(dice_.one_of({Op::add, Op::sub, Op::mul, Op::div}), a, b);
 }

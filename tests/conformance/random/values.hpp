@@ -11,7 +11,7 @@ namespace anydev::testing::random {
 /// The values and variables in scope, and random expressions of them. Each has at least the agreement asked for.
 class Values {
  public:
-  Values(Plan& plan, std::vector<Term> arguments, bool fused_multiply_add);
+  Values(Plan& plan, std::vector<Term> arguments);
 
   /// One that exists already, most often a new one.
   Term pick(Agreement least = Agreement::none);
@@ -52,7 +52,6 @@ class Values {
 
   Plan& plan_;
   Dice& dice_;
-  bool fused_multiply_add_;
   std::vector<Term> coordinates_;
   std::vector<Term> values_;
   std::vector<Term> variables_;

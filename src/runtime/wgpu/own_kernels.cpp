@@ -1,0 +1,93 @@
+#include "runtime/wgpu/own_kernels.hpp"
+
+#include <cmath>
+#include <cstring>
+
+#include <anydev/lang.hpp>
+
+#include "lang/tracer.hpp"
+
+namespace anydev::runtime::wgpu {
+namespace {
+
+namespace k = lang;
+
+constexpr std::uint32_t block_size = 64;
+
+template <class T>
+void copy_elements(k::In<T> from, k::Out<T> to) {
+  const k::U32 i = k::global_id().x;
+  k::exit_if(i >= to.size());
+  to[i] = from[i];
+}
+
+void unpack_word(k::U32 word, k::Out<std::uint8_t> to) {
+  const k::U32 i = k::thread_rank();
+  k::exit_if(i >= to.size());
+  to[i] = k::cast<std::uint8_t>(word >> (i * 8));
+}
+
+using Floats = Vec<float, 4>;
+
+void four_operations(k::InOut<Floats> cases) {
+  const k::U32 i = k::thread_rank();
+  const k::F32 a = cases[i].x;
+  const k::F32 b = cases[i].y;
+  cases[i] = k::Vec4<float>{a + b, a * b, a / b, k::sqrt(a)};
+}
+
+}  // namespace
+
+OwnKernels::OwnKernels(const Context& context, Batch& batch)
+    : wgpu_(context), batch_(batch), report_(context.new_buffer(sizeof(codegen::source::WgslFault), kernel_memory)) {}
+
+void OwnKernels::run(const anydev::detail::KernelDefinition& kernel, std::size_t threads,
+                     std::span<const Binding> buffers, std::span<const std::byte> scalars) {
+  const auto held = wgpu_.lock();
+  auto found = programs_.find(kernel.name);
+  if (found == programs_.end()) {
+    found = programs_
+                .try_emplace(kernel.name, wgpu_, lang::trace(kernel, nullptr, {.block = {block_size, 1, 1}}),
+                             codegen::source::WgslTarget{})
+                .first;
+  }
+  const auto blocks = static_cast<std::uint32_t>((threads + block_size - 1) / block_size);
+  found->second.launch(batch_, {&found->second, {blocks, 1, 1}, buffers, scalars}, report_.get());
+}
+
+void OwnKernels::write_bytes(Address to, std::span<const std::byte> data) {
+  run(Kernel{"write bytes", &unpack_word}.definition(), data.size(), std::array{Binding{to, data.size()}}, data);
+}
+
+void OwnKernels::copy_bytes(Address from, Address to, std::size_t bytes) {
+  run(Kernel{"copy bytes", &copy_elements<std::uint8_t>}.definition(), bytes,
+      std::array{Binding{from, bytes}, Binding{to, bytes}});
+}
+
+void OwnKernels::copy_words(Address from, Address to, std::size_t bytes) {
+  run(Kernel{"copy words", &copy_elements<std::uint32_t>}.definition(), bytes / 4,
+      std::array{Binding{from, bytes / 4}, Binding{to, bytes / 4}});
+}
+
+bool OwnKernels::finds_ieee_results() {
+  std::array<Floats, block_size> cases{};
+  std::array<Floats, block_size> expected{};
+  for (std::uint32_t i = 0; i < block_size; ++i) {
+    const float scale = i % 2 == 0 ? 1 : 0x1p-140F;
+    const float a = static_cast<float>(3 + 7 * i) * scale;
+    const float b = static_cast<float>(41 + 6 * i) * (i % 4 == 1 ? scale : 1);
+    cases[i] = {a, b, 0, 0};
+    expected[i] = {a + b, a * b, a / b, std::sqrt(a)};
+  }
+  const Owned<WGPUBuffer> buffer = wgpu_.new_buffer(sizeof(cases), kernel_memory);
+  const Address start{buffer.get(), 0};
+  batch_.write(start, std::as_bytes(std::span(cases)));
+  run(Kernel{"four operations", &four_operations, {.floats = FloatMode::strict}}.definition(), block_size,
+      std::array{Binding{start, block_size}});
+  batch_.receive(batch_.download(start, sizeof(cases)), 0, std::as_writable_bytes(std::span(cases)));
+  // On a host thread that flushes subnormals itself, agreement would prove nothing.
+  return std::bit_cast<std::uint32_t>(expected[1].x) != 0 &&
+         std::ranges::equal(std::as_bytes(std::span(cases)), std::as_bytes(std::span(expected)));
+}
+
+}  // namespace anydev::runtime::wgpu
