@@ -11,7 +11,8 @@ namespace simulated {
 /// A card's description. Sizes are in GiB. The keys:
 ///   name, vendor, product, class, pci, uuid (32 digits), total, free, multiprocessors, mhz
 ///   apis             which of "cuda hip metal vulkan msl gl" reach it
-///   CUDA             capability, slice (a MIG slice's UUID), compute_mode, owners (process ids), error
+///   CUDA             capability, slice (a MIG slice's UUID), compute_mode, owners (process ids), error,
+///                    open (the result of opening), stays_lost (a sticky error outlasts the context)
 ///   HIP              gfx, gtt
 ///   Metal            family, default
 ///   Vulkan           vulkan_drivers, f64, budget
@@ -46,8 +47,9 @@ class Machine {
   /// Offers a simulated driver, such as "cuda_stub", as the library at that path.
   void install(const std::string& driver, const std::string& path);
 
-  /// Describes the drivers: "cuda.init", "nvml.init" (results), "cuda.count", "wgpu.version", and for each of them
-  /// "<driver>.delay" (ms), "<driver>.waits_for" and "<driver>.fault" (crash, exit, hang, print, scribble).
+  /// Describes the drivers: "cuda.init", "nvml.init" (results), "cuda.count", "cuda.ptx" (the newest version),
+  /// "wgpu.version", and for each of them "<driver>.delay" (ms), "<driver>.waits_for" and "<driver>.fault" (crash,
+  /// exit, hang, print, scribble).
   void set(const std::string& key, const std::string& value);
   void set_variable(const std::string& name, const std::optional<std::string>& value);
   /// All CPUs online and in the affinity mask; neighbours share a core.
@@ -57,7 +59,7 @@ class Machine {
   void remove(const std::string& path) const;
   std::string path(const std::string& inside) const { return root_.string() + inside; }
 
-  /// How many recorded calls start with the words: "load", "start cuda", "spawn", "unsimulated".
+  /// How many recorded calls start with the words: "load", "start cuda", "spawn", "context", "unsimulated".
   int calls(const std::string& words, std::optional<int> process = {}) const;
 
   /// Runs the `anydev` command through the shell.

@@ -1,11 +1,11 @@
 // libcuda.so.1
 
+#include "cuda.hpp"
+
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
-
-#include "description.hpp"
 
 namespace {
 
@@ -38,10 +38,16 @@ std::vector<const Section*> apply_mask(const std::vector<const Section*>& cards,
 
 }  // namespace
 
+const Section* simulated::cuda::card_at(int ordinal) {
+  return started_in == getpid() && ordinal >= 0 && ordinal < std::ssize(visible) ? visible[ordinal] : nullptr;
+}
+
 extern "C" {
 
 int cuInit(unsigned /*flags*/) {
+  if (const int injected = simulated::cuda::note_call(__func__)) return injected;
   if (started_in != 0 && started_in != getpid()) return 3;
+  if (!visible.empty()) return 0;  // The mask is read once.
   started_in = getpid();
   simulated::start("cuda");
   if (const auto result = simulated::machine().number("cuda.init")) return static_cast<int>(result);
@@ -63,6 +69,7 @@ int cuDeviceGetCount(int* count) {
 }
 
 int cuDeviceGet(int* device, int index) {
+  if (const int injected = simulated::cuda::note_call(__func__)) return injected;
   *device = index;
   return index < std::ssize(visible) ? 0 : 101;
 }
@@ -83,6 +90,7 @@ int cuDeviceGetUuid(void* uuid, int device) {
 }
 
 int cuDeviceGetUuid_v2(void* uuid, int device) {
+  if (const int injected = simulated::cuda::note_call(__func__)) return injected;
   visible.at(device)->copy_uuid(visible.at(device)->text("slice").empty() ? "uuid" : "slice", uuid);
   return 0;
 }
@@ -94,9 +102,13 @@ int cuDeviceGetPCIBusId(char* text, int size, int device) {
 }
 
 int cuDeviceGetAttribute(int* value, int attribute, int device) {
+  if (const int injected = simulated::cuda::note_call(__func__)) return injected;
   const Section& card = *visible.at(device);
   const std::map<int, std::int64_t> values{
       {1, 1024},
+      {5, INT32_MAX},
+      {6, 65535},
+      {7, 65535},
       {8, 49152},
       {13, card.number("mhz") * 1000},
       {16, card.number("multiprocessors")},
@@ -104,6 +116,7 @@ int cuDeviceGetAttribute(int* value, int attribute, int device) {
       {20, card.number("compute_mode")},
       {75, card.number("capability") / 10},
       {76, card.number("capability") % 10},
+      {97, 65536},
   };
   if (!values.contains(attribute)) return 1;
   *value = static_cast<int>(values.at(attribute));

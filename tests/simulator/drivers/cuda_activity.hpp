@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+// A test's view into the simulated CUDA driver of its own process, from the symbol `cuSimulatedActivity`.
+namespace simulated::cuda {
+
+struct Launch {
+  std::array<unsigned, 3> grid;
+  std::array<unsigned, 3> block;
+  unsigned shared_bytes;
+  std::string ptx;
+  /// As many bytes as the PTX declares.
+  std::vector<std::byte> parameter;
+  std::uintptr_t stream = 0;
+
+  template <class T>
+  T field(std::size_t offset) const {
+    T value;
+    std::memcpy(static_cast<void*>(&value), &parameter.at(offset + sizeof(T) - 1) + 1 - sizeof(T), sizeof(T));
+    return value;
+  }
+};
+
+struct Failure {
+  std::string symbol;
+  /// Which of its calls from now, from 1.
+  std::ptrdiff_t number;
+  int result;
+};
+
+struct Activity {
+  std::vector<std::string> calls;
+  /// In the order in which they ran. Work runs only once something waits for it.
+  std::vector<Launch> launches;
+  /// What a real driver refuses, or leaves undefined.
+  std::vector<std::string> misuses;
+  /// By kind: "context", "memory", "pinned", "stream", "event", "module", "graph", "executable". None is 0.
+  std::map<std::string, int> live;
+
+  /// Emptied when it has happened.
+  std::optional<Failure> failure;
+  /// Stands in for the PTX; a device address is one of the host. A result other than 0 is a sticky error.
+  std::function<int(const Launch&)> kernel;
+};
+
+}  // namespace simulated::cuda
