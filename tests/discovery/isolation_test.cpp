@@ -8,6 +8,7 @@
 #include <random>
 #include <thread>
 
+#include "in_a_child.hpp"
 #include "selection/select.hpp"
 #include "simulator/fixture.hpp"
 
@@ -26,21 +27,6 @@ std::vector<std::string> environment() {
   std::vector<std::string> entries;
   for (char** entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);
   return entries;
-}
-
-// For checks that load a driver or change the process for good.
-template <class Checks>
-void in_a_child(Checks checks) {
-  std::fflush(nullptr);
-  const pid_t child = fork();
-  if (child == 0) {
-    EXPECT_NO_THROW(checks());
-    std::fflush(nullptr);
-    _exit(testing::Test::HasFailure() ? 1 : 0);
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
-  EXPECT_EQ(status, 0);
 }
 
 Placement open_anything(const Request& request) {
