@@ -61,6 +61,26 @@ TEST_F(CudaFailure, AStickyErrorIsDeviceLostFromThenOn) {
   });
 }
 
+TEST_F(CudaFailure, EachCallOfOpeningFailsCleanly) {
+  add_card();
+  add_card();
+  in_own_process([] {
+    open("cuda:0");
+    const Calls calls = driver().calls;
+    const auto live = driver().live;
+    ASSERT_THAT(calls, testing::Contains("cuStreamCreate"));
+    // Listing comes first, and can do without some answers.
+    const std::ptrdiff_t opening = calls.rend() - std::find(calls.rbegin(), calls.rend(), "cuInit") - 1;
+    for (std::ptrdiff_t index = opening; index < std::ssize(calls); ++index) {
+      if (!can_fail(calls[index])) continue;
+      driver().failure = failure_at(calls, index);
+      ASSERT_TRUE(says(error_of([] { open("cuda:1"); }), Reason::driver_error, "999")) << calls[index];
+      EXPECT_EQ(driver().live, live) << calls[index];
+    }
+    EXPECT_EQ(open("cuda:1").device().index(), 1);
+  });
+}
+
 /// Uses every call of the driver. Gives how many calls had been made before it began to tidy up.
 std::ptrdiff_t use_everything(const Client& gpu, int program) {
   const Client first = gpu.new_stream();

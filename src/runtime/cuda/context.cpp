@@ -30,7 +30,8 @@ Context::Context(Device device, const DeviceInfo& info)
   constexpr std::size_t prefix = 4;
   driver::Uuid uuid{};
   auto* const read_uuid = api.device_uuid != nullptr ? api.device_uuid : api.card_uuid;
-  if (!info.uuid.empty() && read_uuid != nullptr && read_uuid(&uuid, card_) == driver::success) {
+  if (!info.uuid.empty() && read_uuid != nullptr) {
+    check(read_uuid(&uuid, card_), "identifying the card");
     if (const std::string found = discovery::format_uuid(uuid.bytes); !found.ends_with(info.uuid.substr(prefix))) {
       throw Error(Reason::no_such_device,
                   fmt::format("{} is {} in this process, and {} was chosen", device.to_string(), found, info.uuid),
