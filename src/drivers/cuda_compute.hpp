@@ -18,6 +18,7 @@ using GraphExec = struct GraphExecObject*;
 
 // clang-format off
 #define ANYDEV_CUDA_COMPUTE_CONSTANTS(X)                                                    \
+  X(error_invalid_value, CUDA_ERROR_INVALID_VALUE, 1)                                       \
   X(error_out_of_memory, CUDA_ERROR_OUT_OF_MEMORY, 2)                                       \
   X(error_ptx_version, CUDA_ERROR_UNSUPPORTED_PTX_VERSION, 222)                             \
   X(error_not_ready, CUDA_ERROR_NOT_READY, 600)                                             \

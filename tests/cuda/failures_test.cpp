@@ -129,5 +129,13 @@ TEST_F(CudaFailure, EachCallOfWorkFailsCleanly) {
   });
 }
 
+TEST_F(CudaFailure, AdoptingOnALostCardIsDeviceLost) {
+  with_gpu([](const Client& gpu) {
+    const auto x = gpu.zeros<int>(1);
+    lose(gpu);
+    EXPECT_TRUE(says(error_of([&] { gpu.adopt<int>(x.native(), 1); }), Reason::device_lost));
+  });
+}
+
 }  // namespace
 }  // namespace anydev

@@ -60,7 +60,9 @@ class CudaBackend final : public Backend {
     const driver::Pointer first = device_pointer(start);
     for (const driver::Pointer end : {first, first + bytes - 1}) {
       int ordinal = -1;
-      cuda_.attempt(cuda_.api.pointer_attribute, &ordinal, driver::pointer_device_ordinal, end);
+      const driver::Result result =
+          cuda_.attempt(cuda_.api.pointer_attribute, &ordinal, driver::pointer_device_ordinal, end);
+      if (result != driver::error_invalid_value) cuda_.check(result, "asking about memory");
       if (std::cmp_equal(ordinal, cuda_.device().index())) continue;
       throw Error(Reason::invalid_argument,
                   fmt::format("the {} bytes at {:#x} are not memory of {}", bytes, first, cuda_.device().to_string()));
