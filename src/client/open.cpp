@@ -61,7 +61,10 @@ class Registry {
     if (found == clients_.end()) return std::nullopt;
     const detail::DeviceState& state = *found->second.stream().device;
     state.require_usable();
-    return state.backend->is_lost() ? std::nullopt : std::optional(found->second);
+    if (!state.backend->is_lost()) return found->second;
+    // A driver resets a device only once nothing holds it.
+    clients_.erase(found);
+    return std::nullopt;
   }
 
   std::mutex mutex_;

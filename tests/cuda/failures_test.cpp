@@ -137,5 +137,20 @@ TEST_F(CudaFailure, AdoptingOnALostCardIsDeviceLost) {
   });
 }
 
+TEST_F(CudaFailure, ALostCardIsReopenedOnceNothingHoldsItIfTheDriverAllows) {
+  add_card();
+  add_card({{"stays_lost", "1"}});
+  in_own_process([] {
+    const auto lost = [](const char* name) {
+      const Client gpu = open(name);
+      lose(gpu);
+      return gpu.device();
+    };
+    const Client again = client(lost("cuda:0"));
+    EXPECT_EQ(again.download(again.upload(Ints{1})), Ints{1});
+    EXPECT_TRUE(says(error_of([&] { client(lost("cuda:1")); }), Reason::device_lost));
+  });
+}
+
 }  // namespace
 }  // namespace anydev
