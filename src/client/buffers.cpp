@@ -50,10 +50,12 @@ Client::Owned Client::allocate(std::size_t count, std::size_t element_size, bool
   const std::size_t bytes = total_bytes(count, element_size, properties());
   if (bytes == 0) return nullptr;
   auto allocation = std::make_shared<Allocation>(stream_->device, bytes, stream_->id);
-  if (allocation->block.user != stream_->id) {
-    for (const auto& earlier : stream_->device->queues(allocation->block.user)) {
-      if (earlier.get() != &queue) queue.wait_for(*earlier->mark(false));
-    }
+  try {
+    stream_->order_after(allocation->block.user);
+  } catch (...) {
+    // The block goes back to the pool, with the earlier work still ahead of it.
+    allocation->note_use(allocation->block.user);
+    throw;
   }
   if (zeroed && !allocation->block.zeroed) queue.clear(allocation->at(0), bytes);
   return allocation;

@@ -66,6 +66,13 @@ Stream::~Stream() {
   device->remove_queue(id);
 }
 
+void Stream::order_after(StreamId earlier) const {
+  if (earlier == id) return;
+  for (const auto& other : device->queues(earlier)) {
+    if (other != queue_) queue_->wait_for(*other->mark(false));
+  }
+}
+
 runtime::Address Stream::use(const Bytes& bytes) const {
   if (bytes.allocation == nullptr) return {};
   if (bytes.allocation->device != device) {

@@ -54,6 +54,9 @@ class Stream {
     return *queue_;
   }
 
+  /// Later work starts after all that is queued on that stream, or with `several_streams`, on any.
+  void order_after(StreamId earlier) const;
+
   /// Where a buffer starts, for work on this stream. Throws if it is another client's.
   runtime::Address use(const Bytes& bytes) const;
 

@@ -152,5 +152,18 @@ TEST_F(CudaFailure, ALostCardIsReopenedOnceNothingHoldsItIfTheDriverAllows) {
   });
 }
 
+TEST_F(CudaFailure, MemoryThatCouldNotBeOrderedIsOrderedNextTime) {
+  with_gpu([](const Client& gpu) {
+    const Client second = gpu.new_stream();
+    append(gpu, 1, gpu.zeros<int>(1));
+    driver().failure = {"cuEventCreate", 1, unknown_error};
+    EXPECT_THROW(second.uninitialized<int>(1), Error);
+    const auto reused = second.upload(Ints{5});
+    second.wait();
+    gpu.wait();
+    EXPECT_EQ(second.download(reused), Ints{5});
+  });
+}
+
 }  // namespace
 }  // namespace anydev
