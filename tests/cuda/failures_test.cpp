@@ -165,5 +165,16 @@ TEST_F(CudaFailure, MemoryThatCouldNotBeOrderedIsOrderedNextTime) {
   });
 }
 
+TEST_F(CudaFailure, AFailedDownloadDoesNotSpoilLaterUploads) {
+  with_gpu([](const Client& gpu) {
+    const auto x = gpu.zeros<int>(1);
+    driver().failure = {"cuEventRecord", 1, unknown_error};
+    EXPECT_THROW(gpu.download(x), Error);
+    std::vector<Buffer<int>> later(4);
+    for (Buffer<int>& buffer : later) buffer = gpu.upload(Ints{5});
+    for (const Buffer<int>& buffer : later) EXPECT_EQ(gpu.download(buffer), Ints{5});
+  });
+}
+
 }  // namespace
 }  // namespace anydev

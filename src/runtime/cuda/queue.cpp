@@ -77,7 +77,7 @@ class CudaQueue final : public Queue {
       Slot& slot = next_slot();
       std::memcpy(slot.memory.get(), data.data() + done, bytes);
       cuda_.call("uploading", api_.write, device_pointer(to) + done, slot.memory.get(), bytes, stream_.get());
-      slot.in_use_until.record(stream_.get());
+      hold_for_transfer(slot);
     }
   }
 
@@ -93,7 +93,7 @@ class CudaQueue final : public Queue {
         Slot& slot = *(filling.at(asked % slot_count) = &next_slot());
         cuda_.call("downloading", api_.read, slot.memory.get(), device_pointer(from) + asked * slot_bytes,
                    piece(asked).size(), stream_.get());
-        slot.in_use_until.record(stream_.get());
+        hold_for_transfer(slot);
       }
       Slot& slot = *filling.at(arrived % slot_count);
       slot.in_use_until.wait();
@@ -176,6 +176,16 @@ class CudaQueue final : public Queue {
     if (!slot) slot.emplace(Slot{pinned(slot_bytes), CudaMarker(cuda_, false)});
     slot->in_use_until.wait();
     return *slot;
+  }
+
+  /// For the transfer that was just queued, which must not meet the slot's next use even if the event fails.
+  void hold_for_transfer(Slot& slot) {
+    try {
+      slot.in_use_until.record(stream_.get());
+    } catch (const Error&) {
+      cuda_.attempt(api_.wait_stream, stream_.get());
+      throw;
+    }
   }
 
   driver::Result launch_on(driver::Stream stream, const Dispatch& dispatch) const {
