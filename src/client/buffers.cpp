@@ -58,6 +58,7 @@ Client::Owned Client::allocate(std::size_t count, std::size_t element_size, bool
     throw;
   }
   if (zeroed && !allocation->block.zeroed) queue.clear(allocation->at(0), bytes);
+  if (!zeroed && allocation->block.reused) allocation->inherited_work = stream_->id;
   return allocation;
 }
 

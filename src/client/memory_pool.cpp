@@ -36,6 +36,7 @@ Block MemoryPool::take(std::size_t bytes, StreamId stream) {
     const auto own = std::find_if(blocks.rbegin(), searched, [&](const Block& one) { return one.user == stream; });
     if (own != searched) std::swap(*own, blocks.back());
     block = blocks.back();
+    block.reused = true;
     blocks.pop_back();
     stats_.cached -= block.bytes;
     ++stats_.hits;

@@ -12,6 +12,7 @@ namespace anydev::detail {
 
 using StreamId = std::uint64_t;
 inline constexpr StreamId several_streams = 0;
+inline constexpr StreamId no_stream = UINT64_MAX;
 
 /// A whole piece of device memory. Pieces are never split, since wgpu judges aliasing by the buffer.
 struct Block {
@@ -21,6 +22,8 @@ struct Block {
   StreamId user;
   /// New from the device, and known to hold zeros.
   bool zeroed = false;
+  /// From the cache, so that an earlier buffer's work on it may still be queued.
+  bool reused = false;
 };
 
 /// Keeps freed blocks for reuse, by size class. Before it grows past twice the most that was ever in use, or past the

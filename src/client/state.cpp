@@ -81,6 +81,11 @@ runtime::Address Stream::use(const Bytes& bytes) const {
                             bytes.allocation->device->device.to_string(), device->device.to_string()),
                 "copy it to a buffer of this client");
   }
+  // The caller knows of no work on a new buffer, so cannot be asked to order this.
+  if (const StreamId earlier = bytes.allocation->inherited_work; earlier != no_stream) {
+    order_after(earlier);
+    bytes.allocation->inherited_work = no_stream;
+  }
   bytes.allocation->note_use(id);
   return bytes.size == 0 ? runtime::Address{} : bytes.allocation->at(bytes.offset);
 }

@@ -86,6 +86,8 @@ class Allocation : public std::enable_shared_from_this<Allocation> {
   const std::shared_ptr<DeviceState> device;
   /// As it was taken. Foreign memory has no size here.
   const Block block;
+  /// Until its first use, the stream that has an earlier buffer's work on this memory ahead of it; else `no_stream`.
+  std::atomic<StreamId> inherited_work{no_stream};
 
  private:
   std::atomic<StreamId> user_;

@@ -143,6 +143,18 @@ TEST_F(CudaOrder, ReusedMemoryWaitsForEveryStreamThatUsedIt) {
   });
 }
 
+TEST_F(CudaOrder, AnUninitializedBufferMayGoStraightToAnotherStream) {
+  with_gpu([](const Client& gpu) {
+    const Client second = gpu.new_stream();
+    append(gpu, 1, gpu.zeros<int>(1));
+    const auto reused = gpu.uninitialized<int>(1);
+    ASSERT_EQ(gpu.memory_stats().hits, 1);
+    second.upload(Ints{5}, reused);
+    second.wait();
+    EXPECT_EQ(gpu.download(reused), Ints{5});
+  });
+}
+
 TEST_F(CudaOrder, ForeignMemoryIsLetGoOnlyAfterItsWork) {
   with_gpu([](const Client& gpu) {
     const auto memory = gpu.zeros<int>(4);
