@@ -56,7 +56,7 @@ TEST_F(CudaFailure, AStickyErrorIsDeviceLostFromThenOn) {
         [&] { gpu.wait(); },        [&] { second.download(x); }, [&] { second.upload(Ints{1}, x); },
         [&] { append(gpu, 1, x); }, [&] { gpu.zeros<int>(1); },  [&] { gpu.uninitialized<int>(1000); },
         [&] { gpu.new_stream(); },  [&] { event.done(); },       [&] { client(gpu.device()); }};
-    for (const auto& use : uses) EXPECT_TRUE(says(error_of(use), Reason::device_lost)) << &use - uses.data();
+    for (const auto& use : uses) EXPECT_TRUE(says(error_of(std::cref(use)), Reason::device_lost)) << &use - uses.data();
     EXPECT_EQ(calls_of("cuDevicePrimaryCtxRetain"), 2) << "client() tries to reopen";
   });
 }

@@ -133,7 +133,8 @@ TEST_F(CudaFork, AnInheritedClientThrowsAndNeverCallsTheDriverWhileTheCpusWorks)
           [&] { gpu.trim(); },           [&] { event->done(); },
           [&] { cpu.wait_for(*event); }, [&] { cpu.copy(x, cpu.zeros<int>(1)); },
           [&] { graph->replay(); },      [&] { client(gpu.device()); }};
-      for (const auto& use : uses) EXPECT_TRUE(says(error_of(use), Reason::forked_after_init)) << &use - uses.data();
+      for (const auto& use : uses)
+        EXPECT_TRUE(says(error_of(std::cref(use)), Reason::forked_after_init)) << &use - uses.data();
       graph.reset();
       event.reset();
       x = adopted = {};

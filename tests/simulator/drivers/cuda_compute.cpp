@@ -73,7 +73,8 @@ void require(bool condition, int result, const char* why) {
 }
 
 void count_live(const std::string& kind, int change) {
-  if ((activity.live[kind] += change) == 0) activity.live.erase(kind);
+  activity.live[kind] += change;
+  if (activity.live[kind] == 0) activity.live.erase(kind);
 }
 
 const simulated::Section& card_of(Handle context) {
