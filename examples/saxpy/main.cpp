@@ -8,6 +8,8 @@
 
 namespace k = anydev::lang;
 
+namespace {
+
 const anydev::Kernel saxpy{"saxpy", [](k::F32 a, k::In<float> x, k::InOut<float> y) {
                              auto i = k::global_id().x;
                              k::exit_if(i >= y.size());
@@ -21,6 +23,8 @@ std::vector<float> run(std::span<const float> xs, std::span<const float> ys) {
   client.launch(saxpy, {.threads = y.size(), .block = 256}, 2.0F, x, y);  // types are checked at compile time
   return client.download(y);
 }
+
+}  // namespace
 
 int main() try {
   for (const float y : run(std::vector{1.0F, 2.0F, 3.0F}, std::vector{10.0F, 20.0F, 30.0F})) std::cout << y << ' ';

@@ -41,7 +41,7 @@ TEST_P(Conformance, BreakContinueAndExitLeaveOnlyWhatTheyName) {
               uint32_t trail = 1;
               for (uint32_t outer = 0; outer < i % 7; ++outer) {
                 if (outer == i % 3) continue;
-                for (uint32_t inner = 0; inner < 5 && !(inner > outer && i % 2 == 0); ++inner) {
+                for (uint32_t inner = 0; inner < 5 && (inner <= outer || i % 2 != 0); ++inner) {
                   if (i * inner == 60) return 0U;
                   trail = trail * 3 + inner;
                 }

@@ -20,7 +20,7 @@ std::uint64_t Dice::number(ir::Type type) {
   if (percent(15)) return bits() & ir::all_ones(type);
   if (ir::is_float(type)) {
     if (percent(85)) return ir::real_bits(type, between(-300, 300) / 4.0);
-    const double size = one_of<double>({0, INFINITY, NAN, 0x1p-24, 0x1p-140, 65520, 0x1p23, 0x1p31, 0x1p32, 0x1p63});
+    const auto size = one_of<double>({0, INFINITY, NAN, 0x1p-24, 0x1p-140, 65520, 0x1p23, 0x1p31, 0x1p32, 0x1p63});
     return ir::real_bits(type, percent(50) ? size : -size);
   }
   if (percent(60)) return between(-3, 40) & ir::all_ones(type);

@@ -45,7 +45,7 @@ std::uint64_t Values::power_of_two() { return std::uint64_t{1} << dice_.one_of({
 
 std::uint64_t Values::threshold() {
   const std::uint64_t unit = power_of_two();
-  const std::uint64_t edge = dice_.one_of<std::uint64_t>(
+  const auto edge = dice_.one_of<std::uint64_t>(
       {0, unit, unit, unit * 3, 0 - unit, dice_.below(plan_.block_size()) / unit * unit, plan_.block_size(),
        plan_.block[0], dice_.below(plan_.block_size()), (std::uint64_t{1} << dice_.one_of({31, 32, 63})) - unit});
   return edge + dice_.one_of({0, 0, 0, -1, -1, 1});
