@@ -51,7 +51,9 @@ int main(int count_of_arguments, char** arguments) {
   try {
     return run(count_of_arguments > 1 ? arguments[1] : "auto");
   } catch (const anydev::Error& error) {
-    const bool unsupported = error.reason() == anydev::Reason::not_linked;
+    // A route that offers no compute, as GL on some cards, is no fault of the hardware.
+    const bool unsupported =
+        error.reason() == anydev::Reason::not_linked || error.reason() == anydev::Reason::missing_feature;
     std::cout << error.what() << '\n';
     return unsupported ? anydev::cli::self_test_unsupported : anydev::cli::self_test_failed;
   }

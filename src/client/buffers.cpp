@@ -119,8 +119,12 @@ void Client::copy_bytes(const Bytes& from, const Bytes& to) const {
   }
 
   const runtime::Address source = stream_->use(from);
-  const bool overlap = source.memory == target.memory && source.offset < target.offset + to.size &&
-                       target.offset < source.offset + to.size;
+  // Adopted memory can be another buffer's under a different handle, so there the handles are taken as addresses.
+  const bool comparable =
+      source.memory == target.memory || from.allocation->is_foreign() || to.allocation->is_foreign();
+  const auto linear = [](runtime::Address at) { return reinterpret_cast<std::uintptr_t>(at.memory) + at.offset; };
+  const bool overlap =
+      comparable && linear(source) < linear(target) + to.size && linear(target) < linear(source) + to.size;
   if (!overlap) return queue.copy(source, target, to.size);
   const Owned between = allocate(to.size, 1, false);
   queue.copy(source, between->at(0), to.size);

@@ -103,7 +103,7 @@ Allocation::Allocation(std::shared_ptr<DeviceState> state, NativeMemory foreign,
 
 Allocation::~Allocation() {
   if (!device->is_usable()) return;
-  if (block.bytes != 0) {
+  if (!is_foreign()) {
     device->pool.give_back({block.memory, block.bytes, user_});
     return;
   }

@@ -78,6 +78,7 @@ class Allocation : public std::enable_shared_from_this<Allocation> {
   Allocation& operator=(const Allocation&) = delete;
   ~Allocation();
 
+  bool is_foreign() const { return block.bytes == 0; }
   runtime::Address at(std::size_t offset) const { return {block.memory, foreign_offset_ + offset}; }
   void note_use(StreamId stream) {
     if (user_.load(std::memory_order_relaxed) != stream) user_.store(several_streams, std::memory_order_relaxed);

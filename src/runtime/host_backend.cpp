@@ -26,7 +26,7 @@ void HostQueue::clear(Address to, std::size_t bytes) {
 }
 
 void HostQueue::move(const std::byte* from, std::byte* to, std::size_t bytes) {
-  // Two adopted buffers can overlap without the client knowing.
+  // An upload's or a download's data can be the very memory that was adopted.
   if (std::less()(from, to + bytes) && std::less()(to, from + bytes)) {
     std::memmove(to, from, bytes);
     return;

@@ -196,6 +196,16 @@ TEST_P(Conformance, AdoptedMemoryIsSharedAndItsOwnerLetGoLast) {
   EXPECT_THAT([&] { client().adopt<int>({}, 4); }, fails_with(Reason::invalid_argument));
 }
 
+TEST_P(Conformance, ACopyBetweenAliasesMovesTheOldContents) {
+  if (client().device().is_wgpu()) GTEST_SKIP() << "a wgpu buffer has only one handle";
+  constexpr std::size_t count = 1 << 20;
+  const auto values = client().upload(counting(count + 1));
+  const NativeMemory start = values.native();
+  const auto shifted = client().adopt<int>({static_cast<std::byte*>(start.handle) + start.offset + sizeof(int)}, count);
+  client().copy(values.slice(0, count), shifted);
+  EXPECT_TRUE(client().download(shifted) == counting(count));
+}
+
 TEST_P(Conformance, ThreadsShareAClientAndItsPool) {
   std::array<std::jthread, 4> threads;
   for (int thread = 0; thread < 4; ++thread) {

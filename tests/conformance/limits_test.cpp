@@ -49,7 +49,7 @@ TEST_P(Conformance, ALoopWithABarrierIsSkippedWhateverEarlierBlocksLeftBehind) {
   const Kernel count{"count", [](k::U32 end, k::Out<uint32_t> turns) {
                        k::Var<uint32_t> made;
                        // Odd blocks have a step of zero, and so would never end a first turn.
-                       for (auto _ : k::range(0U, end, (k::block_id().x + 1) % 2)) {
+                       for ([[maybe_unused]] auto turn : k::range(0U, end, (k::block_id().x + 1) % 2)) {
                          k::barrier();
                          ++made;
                        }
