@@ -44,6 +44,7 @@ bundle:
 lint:
 	@$(packages) build test bench lint
 	@$(configure) -DANYDEV_TESTS=ON -DANYDEV_BENCH=ON
+	@scripts/lint-python.sh $(BUILD)
 	@scripts/lint.sh $(BUILD) $(FILES)
 
 install: build
