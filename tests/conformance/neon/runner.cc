@@ -26,7 +26,9 @@ extern "C" void run(const long* stack) {
   const long file = system_call(openat, 0, stack[2], read_write);
   const auto map = [&](unsigned long start, unsigned long bytes) {
     const unsigned long first = start / page * page;
-    if (system_call(mmap, first, start + bytes - first, read_write_execute, shared_and_fixed, file, first - arena_address) < 0) system_call(exit, 1);
+    if (system_call(mmap, first, start + bytes - first, read_write_execute, shared_and_fixed, file,
+                    first - arena_address) < 0)
+      system_call(exit, 1);
   };
   map(arena_address, page);
   const Call& call = *reinterpret_cast<const Call*>(arena_address);
