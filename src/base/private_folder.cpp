@@ -70,8 +70,9 @@ bool PrivateFolder::write(const std::string& name, std::string_view bytes) const
 }
 
 void PrivateFolder::shrink_to(std::uint64_t bytes) const {
-  const std::unique_ptr<DIR, int (*)(DIR*)> listing(fdopendir(openat(folder_.number(), ".", O_RDONLY | O_CLOEXEC)),
-                                                    closedir);
+  const int again = openat(folder_.number(), ".", O_RDONLY | O_CLOEXEC);
+  if (again < 0) return;
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(fdopendir(again), closedir);
   std::vector<std::tuple<std::time_t, long, std::uint64_t, std::string>> files;
   while (const dirent* entry = listing ? readdir(listing.get()) : nullptr) {
     struct stat status{};

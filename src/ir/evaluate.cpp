@@ -102,8 +102,8 @@ std::uint64_t evaluate_integer(Op op, Type type, std::uint64_t a, std::uint64_t 
     case Op::bit_and: return a & b;
     case Op::bit_or: return a | b;
     case Op::bit_xor: return a ^ b;
-    case Op::shl: return a << (b % width);
-    case Op::shr: return sign ? static_cast<std::uint64_t>(signed_a >> (b % width)) : a >> (b % width);
+    case Op::shl: return a << (b & (width - 1));
+    case Op::shr: return sign ? static_cast<std::uint64_t>(signed_a >> (b & (width - 1))) : a >> (b & (width - 1));
     case Op::eq: return a == b;
     case Op::ne: return a != b;
     case Op::lt: return less();
