@@ -4,8 +4,18 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
+
+namespace {
+
+bool nests_within(const nlohmann::json& value, int levels) {
+  if (!value.is_structured()) return true;
+  return levels > 0 && std::ranges::all_of(value, [&](const auto& item) { return nests_within(item, levels - 1); });
+}
+
+}  // namespace
 
 MappedFile::MappedFile(std::filesystem::path path) : path_(std::move(path)) {
   std::error_code error;
@@ -24,4 +34,12 @@ MappedFile::MappedFile(std::filesystem::path path) : path_(std::move(path)) {
   if (bytes().starts_with("version https://git-lfs")) {
     throw ModelError(path_, "it is a Git LFS pointer, not the file itself; run `git lfs pull` in its folder");
   }
+}
+
+nlohmann::json parse_json(const MappedFile& file, std::string_view text) {
+  if (text.size() > std::size_t{16} << 20U) throw ModelError(file.path(), "it has more than 16 MiB of JSON");
+  nlohmann::json value = nlohmann::json::parse(text);
+  // Parsing does not recurse, but copying does.
+  if (!nests_within(value, 64)) throw ModelError(file.path(), "its JSON nests more than 64 levels deep");
+  return value;
 }

@@ -1,23 +1,17 @@
 #pragma once
 
-#include <algorithm>
+#include <nlohmann/json.hpp>
+
 #include <filesystem>
 #include <memory>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 
-/// What is wrong with one of a model's files.
+/// What is wrong with one of a model's files. It may quote the file, so print it through `printable`.
 struct ModelError : std::runtime_error {
   ModelError(const std::filesystem::path& file, const std::string& what)
-      : std::runtime_error(without_controls(file.string() + ": " + what)) {}
-
- private:
-  /// It may quote the file, which must not steer a terminal.
-  static std::string without_controls(std::string text) {
-    std::ranges::replace_if(text, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, '?');
-    return text;
-  }
+      : std::runtime_error(file.string() + ": " + what) {}
 };
 
 /// A model's file, mapped into memory.
@@ -33,3 +27,6 @@ class MappedFile {
   std::shared_ptr<char> start_;
   std::size_t size_ = 0;
 };
+
+/// JSON from that file, of at most 16 MiB and 64 levels. Other faults in it are nlohmann's exceptions.
+nlohmann::json parse_json(const MappedFile& file, std::string_view text);

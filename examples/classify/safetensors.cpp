@@ -38,7 +38,7 @@ std::string_view header_of(const MappedFile& file) {
 void add_tensors(const MappedFile& file, Tensors& tensors) try {
   const std::string_view header = header_of(file);
   const std::span data = std::as_bytes(std::span(header.end(), file.bytes().end()));
-  const json entries = json::parse(header);
+  const json entries = parse_json(file, header);
   std::vector<Range> ranges;
   for (const auto& [name, entry] : entries.items()) {
     if (name == "__metadata__") continue;

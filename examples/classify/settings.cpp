@@ -20,7 +20,8 @@ std::string describe(const json& value) {
 }  // namespace
 
 Settings Settings::read(const std::filesystem::path& file) try {
-  json object = json::parse(MappedFile(file).bytes());
+  const MappedFile mapped(file);
+  json object = parse_json(mapped, mapped.bytes());
   if (!object.is_object()) throw ModelError(file, "it should hold a JSON object");
   return {file, std::move(object)};
 } catch (const json::exception& error) {

@@ -1,6 +1,7 @@
 // Each damaged or mismatched model gets an error that names the file and the cause.
 
 #include "classify_fixture.hpp"
+#include "under_caps.hpp"
 
 namespace {
 
@@ -78,6 +79,28 @@ TEST_F(ClassifyFiles, DamagedWeights) {
   poisoned.weights["vit.encoder.layer.0.output.dense.weight"].values[5] = NAN;
   save(poisoned);
   expect_refused("the model gives NaN or infinity: its weights are damaged");
+}
+
+TEST_F(ClassifyFiles, ATensorsNameStaysText) {
+  const std::string header = R"({"\u001b[2J\u009b": {"dtype": "F32", "shape": [], "data_offsets": [1, 0]}})";
+  expect_file_refused("model.safetensors", static_cast<char>(header.size()) + std::string(7, '\0') + header,
+                      R"(its header is damaged at "\x1b[2J\x9b")");
+}
+
+TEST_F(ClassifyFiles, PastALimit) {
+  const auto expect_quick_refusal = [&](const std::string& name, const std::string& start, const char* message) {
+    write("my model/" + name, start);
+    // Sparse, so that it takes no room.
+    if (start.size() < 100) std::filesystem::resize_file(path("my model/" + name), 1 << 29);
+    anydev::under_caps([&] { expect_refused(name + ": " + message); });
+  };
+  expect_quick_refusal("model.safetensors", std::string("\0\0\0\x10\0\0\0\0{", 9), "it has more than 16 MiB of JSON");
+  expect_quick_refusal("config.json", "{", "it has more than 16 MiB of JSON");
+  json deep = model.config;
+  deep["id2label"]["0"] = "here";
+  std::string text = deep.dump();
+  text.replace(text.find("\"here\""), 6, std::string(1'000'000, '[') + std::string(1'000'000, ']'));
+  expect_quick_refusal("config.json", text, "its JSON nests more than 64 levels deep");
 }
 
 TEST_F(ClassifyFiles, ABackbone) {

@@ -11,6 +11,6 @@ void anydev::fuzz::take(std::string_view input) {
               tensor.bytes.end() <= file.end());
     }
   } catch (const ModelError& error) {
-    require(is_plain(error.what()));
+    require(std::string_view(error.what()).starts_with(own_folder().string()));
   }
 }
