@@ -95,18 +95,15 @@ Tensor gather(const Tensor& x, int axis, const Tensor& indices) {
   using namespace tensor;
   const std::size_t along = x.shape().place_of(axis);
   const Shape others = with_size(x.shape(), along, 1);
-  bool fits = indices.rank() == x.rank();
-  for (std::size_t i = 0; fits && i < x.rank(); ++i)
-    fits = others[i] == 1 || indices.shape()[i] == 1 || others[i] == indices.shape()[i];
-  if (!fits) {
+  const std::optional<Shape> shape = common_shape(others, indices.shape());
+  if (!shape || indices.rank() != x.rank()) {
     throw Error(Reason::invalid_argument,
                 fmt::format("indices of shape {} do not fit the shape {} along axis {}", to_string(indices.shape()),
                             to_string(x.shape()), axis),
                 "they need its rank, and its other sizes or 1; for whole slices, use take");
   }
-  const Shape shape = broadcast_shapes(others, indices.shape());
-  return gather_with(x, along, broadcast_strides(others, x.strides(), shape), indices,
-                     broadcast_strides(indices.shape(), indices.strides(), shape), shape);
+  return gather_with(x, along, broadcast_strides(others, x.strides(), *shape), indices,
+                     broadcast_strides(indices.shape(), indices.strides(), *shape), *shape);
 }
 
 }  // namespace anydev

@@ -64,18 +64,22 @@ Shape with_size(Shape shape, std::size_t axis, std::int64_t size) {
   return shape;
 }
 
-Shape broadcast_shapes(const Shape& a, const Shape& b) {
+std::optional<Shape> common_shape(const Shape& a, const Shape& b) {
   Shape both = a.size() >= b.size() ? a : b;
   const Shape& shorter = a.size() >= b.size() ? b : a;
   for (std::size_t axis = 0; axis < shorter.size(); ++axis) {
     std::int64_t& size = both[both.size() - shorter.size() + axis];
     if (size == 1) size = shorter[axis];
-    if (size == shorter[axis] || shorter[axis] == 1) continue;
-    throw Error(Reason::invalid_argument,
-                fmt::format("the shapes {} and {} cannot be broadcast together", to_string(a), to_string(b)),
-                "from the last axis on, two sizes must be equal or one of them 1");
+    if (size != shorter[axis] && shorter[axis] != 1) return std::nullopt;
   }
   return both;
+}
+
+Shape broadcast_shapes(const Shape& a, const Shape& b) {
+  if (const std::optional<Shape> both = common_shape(a, b)) return *both;
+  throw Error(Reason::invalid_argument,
+              fmt::format("the shapes {} and {} cannot be broadcast together", to_string(a), to_string(b)),
+              "from the last axis on, two sizes must be equal or one of them 1");
 }
 
 Shape broadcast_strides(const Shape& shape, const Shape& strides, const Shape& wanted) {

@@ -2,6 +2,8 @@
 
 // Arithmetic on shapes. What does not fit is `invalid_argument`.
 
+#include <optional>
+
 #include <anydev/tensor/shape.hpp>
 
 namespace anydev::tensor {
@@ -19,6 +21,8 @@ Shape part_of(const Shape& shape, std::size_t first, std::size_t end);
 Shape joined(Shape front, const Shape& back);
 Shape with_size(Shape shape, std::size_t axis, std::int64_t size);
 
+/// Empty if they do not fit.
+std::optional<Shape> common_shape(const Shape& a, const Shape& b);
 Shape broadcast_shapes(const Shape& a, const Shape& b);
 /// The strides that make one layout repeat to fill `wanted`.
 Shape broadcast_strides(const Shape& shape, const Shape& strides, const Shape& wanted);

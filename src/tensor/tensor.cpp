@@ -21,11 +21,9 @@ void copy_into(const Tensor& result, const detail::MapOperand& source) {
 }
 
 void convert_into(const Tensor& result, const Tensor& source) {
-  if (!source.is_contiguous() || !result.is_contiguous()) {
-    tensor::require_writable(result);
-    if (source.shape() == result.shape() && !tensor::overlap(result, source) && tensor::try_transposing(result, source))
-      return;
-  }
+  const bool may_transpose = (!source.is_contiguous() || !result.is_contiguous()) && source.shape() == result.shape() &&
+                             result.is_writable() && !tensor::overlap(result, source);
+  if (may_transpose && tensor::try_transposing(result, source)) return;
   copy_into(result, {&source, detail::type_of(source.dtype()), 0});
 }
 

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "tensor/fixture.hpp"
+#include "under_caps.hpp"
 
 namespace anydev::testing {
 namespace {
@@ -120,6 +121,27 @@ TEST(Tensor, BadLayoutsAndAxesAreRefused) {
                    "8 bytes", "7"));
   EXPECT_TRUE(says(error_of([&] { x.buffer<float>(); }), invalid, "i32", "f32"));
   EXPECT_TRUE(says(error_of([&] { x.transpose().buffer<int>(); }), invalid, "contiguous()"));
+}
+
+TEST(Tensor, PastALimitIsRefusedAtOnce) {
+  under_caps([] {
+    const Client client = anydev::client(Device::cpu());
+    const Tensor one = Tensor::zeros(client, {1, 1, 1, 1, 1, 1, 1, 1});
+    EXPECT_TRUE(says(error_of([&] { take(one, 0, Tensor::zeros(client, {1, 1}, DType::i32)); }), invalid, "8 axes"));
+    EXPECT_TRUE(says(error_of([&] { one.reshape(std::views::iota(0LL)); }), invalid, "8 axes"));
+
+    // These views cost nothing, and each result below would be vast.
+    const Tensor row = Tensor::zeros(client, {}).broadcast({1, 1LL << 56});
+    const Tensor half = row.slice(1, 0, 1LL << 24);
+    EXPECT_TRUE(says(error_of([&] { row.broadcast({2, 1LL << 56}); }), invalid, "2^56"));
+    EXPECT_TRUE(says(error_of([&] { row + row.transpose(); }), invalid, "2^56"));
+    EXPECT_TRUE(says(error_of([&] { matmul(row.transpose(), row); }), invalid, "2^56"));
+    EXPECT_TRUE(says(error_of([&] { concat(std::vector(200, row), 1); }), invalid, "2^56"));
+    EXPECT_EQ(error_of([&] { row.download<double>(); }).reason(), Reason::out_of_memory);
+    EXPECT_EQ(error_of([&] { softmax(row); }).reason(), Reason::out_of_memory);
+    EXPECT_EQ(error_of([&] { matmul(half.transpose(), half); }).reason(), Reason::out_of_memory);
+    EXPECT_THAT(to_string(row), ::testing::StartsWith("[[0, 0, 0, ..., 0, 0, 0]]"));
+  });
 }
 
 TEST(Tensor, AStoreThatWouldBeLostOrRaceIsRefused) {

@@ -19,10 +19,10 @@ Tensor with_axis(const Tensor& x, std::size_t axis) {
 Shape batch_of(const Tensor& x) { return part_of(x.shape(), 0, std::max<std::size_t>(x.rank(), 2) - 2); }
 
 Shape shape_of_product(const Tensor& a, const Tensor& b) {
-  const auto refuse = [&](const char* remedy) {
-    throw Error(Reason::invalid_argument,
-                fmt::format("the shapes {} and {} cannot be multiplied", to_string(a.shape()), to_string(b.shape())),
-                remedy);
+  const auto refusal = [&](const char* remedy) {
+    return Error(Reason::invalid_argument,
+                 fmt::format("the shapes {} and {} cannot be multiplied", to_string(a.shape()), to_string(b.shape())),
+                 remedy);
   };
   require_model_dtype("matmul", a);
   if (a.dtype() != b.dtype()) {
@@ -30,21 +30,14 @@ Shape shape_of_product(const Tensor& a, const Tensor& b) {
                 fmt::format("matmul is given {} and {}", to_string(a.dtype()), to_string(b.dtype())),
                 "convert one with to(dtype)");
   }
-  if (a.rank() == 0 || b.rank() == 0) refuse("for a tensor of rank 0, use *");
+  if (a.rank() == 0 || b.rank() == 0) throw refusal("for a tensor of rank 0, use *");
   if (a.size(-1) != b.size(b.rank() == 1 ? 0 : -2))
-    refuse("the first must have as many columns as the second has rows");
-  const Shape a_batch = batch_of(a);
-  const Shape b_batch = batch_of(b);
-  for (std::size_t back = 1; back <= std::min(a_batch.size(), b_batch.size()); ++back) {
-    const std::int64_t left = a_batch[a_batch.size() - back];
-    const std::int64_t right = b_batch[b_batch.size() - back];
-    if (left != right && left != 1 && right != 1)
-      refuse("before the last two axes, sizes must be equal or one of them 1");
-  }
-  Shape shape = broadcast_shapes(a_batch, b_batch);
-  if (a.rank() > 1) shape.push_back(a.size(-2));
-  if (b.rank() > 1) shape.push_back(b.size(-1));
-  return shape;
+    throw refusal("the first must have as many columns as the second has rows");
+  std::optional<Shape> shape = common_shape(batch_of(a), batch_of(b));
+  if (!shape) throw refusal("before the last two axes, sizes must be equal or one of them 1");
+  if (a.rank() > 1) shape->push_back(a.size(-2));
+  if (b.rank() > 1) shape->push_back(b.size(-1));
+  return *shape;
 }
 
 template <Activation Kind>
