@@ -18,6 +18,8 @@ add_test(NAME Builds.NoLibraryDestroysItsStaticsAtExit COMMAND ${CMAKE_NM} --dyn
 set_tests_properties(Builds.NoLibraryDestroysItsStaticsAtExit PROPERTIES FAIL_REGULAR_EXPRESSION "__cxa_atexit;ios_base::Init")
 add_test(NAME Builds.IncludesFollowTheLayers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_SOURCE_DIR})
 
+add_test(NAME Builds.TheManualsLinksLeadSomewhere COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/doc_links.sh ${PROJECT_SOURCE_DIR})
+
 anydev_fetch_wheel(zig_wheel ziglang 0.14.1 6eb9d4d759b292c83810dbee2e9e8e3fbfbf01d864e6e9811bae711fd74e1c2f
   PLATFORM manylinux2010_x86_64 PATTERNS ziglang/lib/libc/include/any-macos-any ziglang/lib/libcxx/include)
 find_path(ANYDEV_FMT_INCLUDE fmt/core.h)

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 
@@ -161,3 +163,29 @@ def test_each_kind_of_photo_gives_pillows_pixels(classify, photos, tmp_path):
         save(photo, f"turned-{orientation}.jpg", exif=exif, xmp=b"<x/>")
         save(photo, f"turned-{orientation}.png", exif=exif)
     assert_close(classify(tmp_path, files), their_logits(tmp_path, files), 2e-5)
+
+
+def test_the_commands_of_its_page(source_dir, build_dir, photos, tmp_path):
+    tiny_model().save_pretrained(tmp_path / "FOLDER")
+    VIT(size=32).save_pretrained(tmp_path / "FOLDER")
+    shutil.copy(photos / "rocket.jpg", tmp_path / "photo.jpg")
+    shutil.copy(photos / "chelsea.png", tmp_path / "more.png")
+    (tmp_path / "build").symlink_to(build_dir)
+    page = (source_dir / "docs/classify.md").read_text()
+    make, once, serve, predict, health, swiglu = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).splitlines()
+
+    def run(line):
+        return subprocess.check_output(line, shell=True, cwd=tmp_path, text=True)
+
+    # Running it would configure this build again.
+    assert "bin/classify" in run(f"cd {source_dir} && MAKEFLAGS=n {make}")
+    assert "more.png: prepared" in run(once)
+    assert run(swiglu).startswith("tensor([[")
+    command = [*serve.split("#")[0].split(), "--port", "0"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            port = next(line for line in server.stdout if line.startswith("Listening")).split(":")[-1].strip()
+            assert len(json.loads(run(predict.replace("8080", port)))["labels"]) == 5
+            assert "dtype" in json.loads(run(health.replace("8080", port)))
+        finally:
+            server.kill()
