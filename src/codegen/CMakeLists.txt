@@ -1,4 +1,4 @@
-target_sources(anydev PRIVATE compiler.cpp
+target_sources(anydev PRIVATE compiler.cpp cpu_rows.cpp
   source/cpp_dialect.cpp source/cpp_values.cpp source/hip.cpp
   source/lockstep.cpp source/msl.cpp source/printer.cpp source/wgsl.cpp source/wgsl_library.cpp source/wgsl_values.cpp)
 
@@ -17,7 +17,8 @@ target_link_libraries(anydev PRIVATE $<BUILD_INTERFACE:anydev_build_id>)
 
 add_library(anydev_lowering OBJECT
   llvm/arithmetic.cpp llvm/counted_loop.cpp llvm/cpu_access.cpp llvm/cpu_atomics.cpp llvm/cpu_block.cpp
-  llvm/cpu_each_lane.cpp  llvm/cpu_frame.cpp llvm/cpu_plan.cpp llvm/cpu_site.cpp llvm/cpu_strided.cpp llvm/cpu_warp.cpp llvm/cpu_windows.cpp
+  llvm/cpu_each_lane.cpp llvm/cpu_frame.cpp llvm/cpu_plan.cpp llvm/cpu_site.cpp llvm/cpu_strided.cpp
+  llvm/cpu_warp.cpp llvm/cpu_windows.cpp
   llvm/divergence.cpp llvm/group_writer.cpp llvm/image.cpp llvm/machine.cpp llvm/plugin.cpp llvm/ptx.cpp
   llvm/ptx_matrix.cpp llvm/read_ahead.cpp llvm/shape.cpp llvm/spread.cpp)
 anydev_internal(anydev_lowering)

@@ -3,15 +3,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <bit>
+#include <array>
 
 #include <anydev/error.hpp>
 
 #include "base/library.hpp"
 #include "base/log.hpp"
 #include "codegen/build_id.hpp"
-#include "codegen/llvm/shape.hpp"
+#include "codegen/cpu_rows.hpp"
 #include "ir/passes.hpp"
 #include "ir/print.hpp"
 
@@ -25,14 +24,9 @@ PluginEntry* load_plugin() {
               "keep the folder \"anydev\" beside libanydev, as it is installed");
 }
 
-/// On a CPU, a vector that straddles a block's rows gathers all that it loads, so idle lanes at their ends cost less.
 ir::Kernel optimize_for(const ir::Kernel& traced, Target target) {
-  const std::uint32_t row = traced.block[0];
-  const std::uint32_t unit = std::clamp(std::bit_ceil(row), 4U, target.vector_lanes());
-  const std::uint32_t padded = (row + unit - 1) / unit * unit;
-  const bool pads = target.machine != Machine::ptx && row > 2 && padded != row &&
-                    traced.block_size() / row * padded <= Shape::whole_block && ir::can_pad_rows(traced);
-  return pads ? ir::optimize(ir::pad_rows(traced, padded)) : ir::optimize(traced);
+  const std::uint32_t row = target.machine == Machine::ptx ? traced.block[0] : choose_row_length(traced, target);
+  return row != traced.block[0] ? ir::optimize(ir::pad_rows(traced, row)) : ir::optimize(traced);
 }
 
 }  // namespace

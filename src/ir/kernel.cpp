@@ -1,6 +1,12 @@
 #include "ir/kernel.hpp"
 
+#include <algorithm>
+
 namespace anydev::ir {
+
+std::uint32_t Signature::buffer_count() const {
+  return static_cast<std::uint32_t>(std::ranges::count(memories, Space::buffer, &Memory::space));
+}
 
 std::uint64_t Signature::bytes_in(Space space) const {
   std::uint64_t bytes = 0;
@@ -8,6 +14,22 @@ std::uint64_t Signature::bytes_in(Space space) const {
     if (memory.space == space) bytes += std::uint64_t{memory.count} * memory.element_size;
   }
   return bytes;
+}
+
+std::uint32_t Kernel::scalar_bytes() const {
+  std::uint32_t bytes = 0;
+  for (const Instruction& it : code) {
+    if (it.op == Op::argument) bytes = std::max(bytes, static_cast<std::uint32_t>(it.immediate) + byte_size(it.type));
+  }
+  return bytes;
+}
+
+std::vector<std::uint32_t> Kernel::count_uses() const {
+  std::vector<std::uint32_t> uses(size());
+  for (const Instruction& it : code) {
+    for (const Id operand : it.operands) ++uses[operand];
+  }
+  return uses;
 }
 
 Regions::Regions(const Kernel& kernel)

@@ -79,6 +79,7 @@ struct Signature {
   bool needs_32_bit_grid = false;
 
   std::uint32_t block_size() const { return block[0] * block[1] * block[2]; }
+  std::uint32_t buffer_count() const;
   std::uint64_t bytes_in(Space space) const;
 };
 
@@ -87,6 +88,14 @@ struct Kernel : Signature {
 
   const Instruction& operator[](Id id) const { return code[id]; }
   Id size() const { return static_cast<Id>(code.size()); }
+  /// Of what an access moves.
+  Type accessed_type(const Instruction& access) const {
+    return access.op == Op::store ? code[access.operands[1]].type : access.type;
+  }
+  /// Up to the end of the last scalar argument that is used.
+  std::uint32_t scalar_bytes() const;
+  /// For each instruction, how often it is an operand.
+  std::vector<std::uint32_t> count_uses() const;
 };
 
 constexpr bool is_leaf(Op op) { return op <= Op::length; }

@@ -3,7 +3,6 @@
 
 #include "codegen/llvm/cpu_access.hpp"
 
-#include "codegen/llvm/counted_loop.hpp"
 #include "codegen/llvm/cpu_strided.hpp"
 
 namespace anydev::codegen {
@@ -64,13 +63,11 @@ CpuAccesses::CpuAccesses(GroupWriter& writer, CpuFrame& frame)
                    : plan_read_aheads(writer.kernel, writer.regions, writer.divergence, spreads_)),
       atomics_(writer, frame) {}
 
-void CpuAccesses::before_loop(Id repeat) {
+void CpuAccesses::before_loop(Id repeat, const std::optional<CountedAccesses>& counted) {
   windows_.enter(repeat);
-  if (w_.grouping.width != 1) return;
+  if (!counted) return;
   // Each thread's stretch mostly follows the last one's, but the processor does not run past the end of a short loop.
   constexpr std::uint64_t ahead = 2048;
-  const std::optional<CountedAccesses> counted = find_counted_accesses(w_.kernel, w_.regions, repeat);
-  if (!counted) return;
   Builder& b = w_.b;
   for (const Id access : counted->accesses) {
     const std::uint32_t memory = w_.kernel[access].memory;

@@ -15,7 +15,7 @@ class CpuAccesses {
 
   /// For a group. Gives its result.
   Lanes write(ir::Id access);
-  void before_loop(ir::Id repeat);
+  void before_loop(ir::Id repeat, const std::optional<CountedAccesses>& counted);
   /// These go around the code for a run of so many blocks.
   void before_blocks(llvm::Value* count) { atomics_.open_tallies(count); }
   void after_blocks() { atomics_.close_tallies(); }

@@ -32,11 +32,9 @@ Value* update_element(AccessSite& s, Value* address, llvm::ArrayRef<Value*> oper
   return old;
 }
 
-CpuAtomics::CpuAtomics(GroupWriter& writer, CpuFrame& frame) : w_(writer), frame_(frame), used_(writer.kernel.size()) {
+CpuAtomics::CpuAtomics(GroupWriter& writer, CpuFrame& frame)
+    : w_(writer), frame_(frame), uses_(writer.kernel.count_uses()) {
   const ir::Kernel& kernel = w_.kernel;
-  for (const ir::Instruction& it : kernel.code) {
-    for (const Id operand : it.operands) used_[operand] = true;
-  }
   std::set<std::uint32_t> unfit;
   int loops = 0;
   for (Id id = 0; id < kernel.size(); ++id) {
@@ -45,7 +43,7 @@ CpuAtomics::CpuAtomics(GroupWriter& writer, CpuFrame& frame) : w_(writer), frame
     if (it.op != Op::atomic || !frame_.is_only_used_by(it.memory, Op::atomic)) continue;
     Tally& tally = tallies_.try_emplace(it.memory, Tally{id}).first->second;
     tally.in_a_loop |= loops > 0;
-    if (!can_regroup(id) || used_[id] || it.combine != kernel[tally.atomic].combine ||
+    if (!can_regroup(id) || uses_[id] != 0 || it.combine != kernel[tally.atomic].combine ||
         kernel.memories[it.memory].element_size != ir::byte_size(it.type))
       unfit.insert(it.memory);
   }
@@ -56,7 +54,7 @@ CpuAtomics::CpuAtomics(GroupWriter& writer, CpuFrame& frame) : w_(writer), frame
 bool CpuAtomics::can_regroup(Id atomic) const {
   const ir::Instruction& it = w_.kernel[atomic];
   return it.op == Op::atomic &&
-         (!ir::is_float(it.type) || (!used_[atomic] && w_.kernel.options.floats != FloatMode::strict));
+         (!ir::is_float(it.type) || (uses_[atomic] == 0 && w_.kernel.options.floats != FloatMode::strict));
 }
 
 void CpuAtomics::try_together(AccessSite& s, bool mostly_equal) {
@@ -83,7 +81,7 @@ void CpuAtomics::try_together(AccessSite& s, bool mostly_equal) {
       }
       return update_element(s, address, total, s.memory.space == ir::Space::buffer);
     };
-    if (!used_[s.id]) {
+    if (uses_[s.id] == 0) {
       apply(reduce_lanes(w_, s.it, values));
       return Lanes(w_.grouping.parts(), identity(s.lanes));
     }

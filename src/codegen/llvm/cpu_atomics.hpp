@@ -41,7 +41,7 @@ class CpuAtomics {
 
   GroupWriter& w_;
   CpuFrame& frame_;
-  std::vector<bool> used_;
+  std::vector<std::uint32_t> uses_;
   std::map<std::uint32_t, Tally> tallies_;
 };
 

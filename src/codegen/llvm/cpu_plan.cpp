@@ -4,6 +4,8 @@
 #include <bit>
 #include <numeric>
 
+#include "codegen/cpu_rows.hpp"
+
 namespace anydev::codegen {
 namespace {
 
@@ -86,16 +88,7 @@ std::uint32_t most_accesses_between_barriers(const ir::Kernel& kernel) {
 
 Grouping vector_grouping(const ir::Kernel& kernel, Target target) {
   const std::uint32_t threads = kernel.block_size();
-  std::uint32_t lanes = target.vector_lanes();
-  // Vectors that stay within a row of the block load it contiguously, which is worth some of the width.
-  const std::uint32_t row_factor = 1U << static_cast<unsigned>(std::countr_zero(kernel.block[0]));
-  const bool by_rows = kernel.block[0] != threads && row_factor >= 4 && row_factor < lanes;
-  if (by_rows && (row_factor == lanes / 2 || !has(kernel, ir::is_warp_operation))) {
-    lanes = row_factor;
-  } else if (lanes > 4 && threads <= lanes / 2) {
-    lanes /= 2;
-  }
-
+  const std::uint32_t lanes = choose_lanes(kernel, target);
   // Several vectors in flight hide the latency of a loop's chain of operations.
   std::uint32_t parts = has(kernel, [](Op op) { return op == Op::repeat; }) ? 4 : 2;
   // A long phase has enough in flight anyway, and its time to compile grows with the parts.
@@ -120,6 +113,15 @@ unsigned choose_copies(const ir::Kernel& kernel, const ir::Regions& regions, Gro
   const auto body = std::span(kernel.code).subspan(repeat + 1, regions.end(repeat) - repeat - 1);
   const bool innermost = std::ranges::count(body, Op::repeat, &ir::Instruction::op) == 0;
   return grouping.width == 1 && innermost && body.size() <= short_loop ? 4 : 1;
+}
+
+bool is_faster_unfused(const ir::Kernel& kernel, Grouping grouping, Id value) {
+  const auto is_carried = [&](Id operand) {
+    return kernel[operand].op == Op::phi && kernel[kernel[operand].link].op == Op::repeat;
+  };
+  const ir::Instruction& it = kernel[value];
+  return grouping.width == 1 && it.op == Op::add && ir::is_float(it.type) &&
+         std::ranges::any_of(it.operands, is_carried);
 }
 
 std::uint64_t estimate_block_cost(const ir::Kernel& kernel, const Divergence& divergence, Grouping grouping) {

@@ -18,7 +18,7 @@ AccessSite::AccessSite(GroupWriter& writer, CpuFrame& memories, ir::Id access)
       memory(writer.kernel.memories[it.memory]),
       index(it.operands[0]),
       index_type(writer.kernel[index].type),
-      type(it.op == ir::Op::store ? writer.kernel[it.operands[1]].type : it.type),
+      type(writer.kernel.accessed_type(it)),
       size(ir::byte_size(type)),
       lanes(writer.grouping.lanes),
       partial(writer.divergence.is_partial(id)),

@@ -182,15 +182,8 @@ Lanes GroupWriter::compute(Id id) {
   // Knowing this here makes a lane's number a constant, and with it most shuffles.
   if (divergence.shape(id).zeros >= ir::bit_width(it.type)) return Lanes(runs(id), arithmetic.constant(it.type, 0));
 
-  // A thread alone waits for its running sum in each turn, and an addition is quicker than a fused one.
   ir::Instruction operation = it;
-  const auto is_carried = [&](Id operand) {
-    return kernel[operand].op == Op::phi && kernel[kernel[operand].link].op == Op::repeat;
-  };
-  if (grouping.width == 1 && target.machine != Machine::ptx && it.op == Op::add && ir::is_float(it.type) &&
-      std::ranges::any_of(it.operands, is_carried))
-    operation.immediate = 1;
-
+  if (keeps_unfused(id)) operation.immediate = 1;
   // Whatever the shape, a run's first value is the operation on the operands' values in that lane.
   Lanes lanes;
   for (unsigned run = 0; run < runs(id); ++run) {
@@ -257,18 +250,19 @@ void GroupWriter::write_repeat(Id repeat, BasicBlock* drained) {
     b.CreateCondBr(fits, unchecked, checked, llvm::MDBuilder(b.getContext()).createLikelyBranchWeights());
     b.SetInsertPoint(unchecked);
     vouched_for_ = counted;
-    write_turns(repeat, drained, copies);
+    write_turns(repeat, drained, copies, counted);
     vouched_for_.reset();
     b.CreateUnreachable();
     b.SetInsertPoint(checked);
   }
-  write_turns(repeat, drained, counted ? 1 : copies);
+  write_turns(repeat, drained, counted ? 1 : copies, counted);
 }
 
-void GroupWriter::write_turns(Id repeat, BasicBlock* drained, unsigned copies) {
+void GroupWriter::write_turns(Id repeat, BasicBlock* drained, unsigned copies,
+                              const std::optional<CountedAccesses>& counted) {
   const std::vector<Id> phis = regions.phis(repeat);
   set_phis(phis, 0);
-  before_loop(repeat);
+  before_loop(repeat, counted);
   BasicBlock* top = start_block();
   Value* counter = vouched_for_ ? b.CreateZExt(load_slot(vouched_for_->counter)[0], b.getInt64Ty()) : nullptr;
   for (unsigned copy = 0; copy < copies; ++copy) {

@@ -73,7 +73,10 @@ class GroupWriter {
   virtual llvm::Value* slot(ir::Id id, unsigned run);
   /// How many times a loop's body is written out, each with its own way to leave.
   virtual unsigned copies_of_turn(ir::Id /*repeat*/) const { return 1; }
-  virtual void before_loop(ir::Id /*repeat*/) {}
+  /// The accesses are those that the loop's counter indexes, if the loop is written once with checks and once without.
+  virtual void before_loop(ir::Id /*repeat*/, const std::optional<CountedAccesses>& /*counted*/) {}
+  /// Whether a sum must not be fused with a product, whatever the kernel's `FloatMode` allows.
+  virtual bool keeps_unfused(ir::Id /*sum*/) const { return false; }
   /// These lanes now wait at the end of a divergent scope.
   virtual void arrive(ir::Id scope, const Lanes& lanes);
 
@@ -101,7 +104,8 @@ class GroupWriter {
 
   void write_scope(ir::Id scope, llvm::BasicBlock* drained);
   void write_repeat(ir::Id repeat, llvm::BasicBlock* drained);
-  void write_turns(ir::Id repeat, llvm::BasicBlock* drained, unsigned copies);
+  void write_turns(ir::Id repeat, llvm::BasicBlock* drained, unsigned copies,
+                   const std::optional<CountedAccesses>& counted);
   void write_leave(ir::Id leave, llvm::BasicBlock* drained);
   void retire(ir::Id leave, const Lanes& leaving);
   bool is_first_arrival(ir::Id leave) const;

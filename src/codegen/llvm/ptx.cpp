@@ -4,6 +4,7 @@
 
 #include <llvm/IR/IntrinsicsNVPTX.h>
 
+#include "codegen/array_layout.hpp"
 #include "codegen/llvm/atomic.hpp"
 #include "codegen/llvm/group_writer.hpp"
 #include "codegen/llvm/ptx_matrix.hpp"
@@ -22,8 +23,7 @@ constexpr unsigned global_space = 1;
 constexpr unsigned shared_space = 3;
 
 std::uint64_t scalars_offset(const ir::Kernel& kernel) {
-  const auto buffers = std::ranges::count(kernel.memories, ir::Space::buffer, &ir::Memory::space);
-  return sizeof(PtxHeader) + static_cast<std::uint64_t>(buffers) * sizeof(PtxBuffer);
+  return sizeof(PtxHeader) + kernel.buffer_count() * sizeof(PtxBuffer);
 }
 
 class PtxWriter final : public GroupWriter {
@@ -35,7 +35,7 @@ class PtxWriter final : public GroupWriter {
         warps_(ssa, regions, {ir::warp_size, ir::warp_size, 1, ssa.block_size() % ir::warp_size != 0}),
         faulted_(new_variable(b.getInt1Ty())) {
     b.CreateStore(b.getFalse(), faulted_);
-    lay_out_arrays();
+    find_arrays();
     BasicBlock* done = new_block();
     write(0, kernel.size(), done);
     jump_if(b.CreateNot(b.CreateLoad(b.getInt1Ty(), faulted_)), done);
@@ -70,7 +70,7 @@ class PtxWriter final : public GroupWriter {
     return global;
   }
 
-  void lay_out_arrays() {
+  void find_arrays() {
     std::uint64_t largest_element = 1;
     for (const ir::Memory& memory : kernel.memories) {
       const std::uint64_t binding = sizeof(PtxHeader) + arrays_.size() * sizeof(PtxBuffer);
@@ -85,16 +85,10 @@ class PtxWriter final : public GroupWriter {
     zeros_ = new_global(largest_element, global_space);
     sink_ = new_global(largest_element, global_space);
 
-    // The roundest sizes first, so that with no padding each array is as aligned as its size.
     Value* shared = new_global(0, shared_space);
-    std::uint64_t used = 0;
-    for (const std::uint64_t alignment : {16, 8, 4, 2, 1}) {
-      for (std::size_t i = 0; i < arrays_.size(); ++i) {
-        const ir::Memory& memory = kernel.memories[i];
-        const std::uint64_t bytes = std::uint64_t{memory.element_size} * memory.count;
-        if (memory.space != ir::Space::shared || ptx_alignment(bytes) != alignment) continue;
-        arrays_[i].data = b.CreatePtrAdd(shared, b.getInt64(std::exchange(used, used + bytes)));
-      }
+    for (const auto [memory, offset] : lay_out_arrays(kernel)) {
+      if (kernel.memories[memory].space == ir::Space::shared)
+        arrays_[memory].data = b.CreatePtrAdd(shared, b.getInt64(offset));
     }
   }
 
@@ -148,7 +142,7 @@ class PtxWriter final : public GroupWriter {
   Value* access(Id id) {
     const ir::Instruction& it = kernel[id];
     const ir::Memory& memory = kernel.memories[it.memory];
-    const ir::Type type = it.op == Op::store ? kernel[it.operands[1]].type : it.type;
+    const ir::Type type = kernel.accessed_type(it);
     Value* index = wide_index(it.operands[0]);
     Value* element = element_at(it.memory, index);
     const auto at = [&](Value* start) -> Value* {
@@ -261,15 +255,11 @@ class PtxWriter final : public GroupWriter {
 void write_ptx_kernel(const ir::Kernel& kernel, Target target, llvm::Module& module) {
   llvm::LLVMContext& context = module.getContext();
   llvm::IRBuilder<> b(context);
-  std::uint64_t scalar_bytes = 0;
-  for (const ir::Instruction& it : kernel.code) {
-    if (it.op == Op::argument)
-      scalar_bytes = std::max<std::uint64_t>(scalar_bytes, it.immediate + ir::byte_size(it.type));
-  }
   auto* function = llvm::Function::Create(llvm::FunctionType::get(b.getVoidTy(), {b.getPtrTy()}, false),
                                           llvm::Function::ExternalLinkage, entry_name, module);
-  function->addParamAttr(0, llvm::Attribute::getWithByValType(
-                                context, llvm::ArrayType::get(b.getInt8Ty(), scalars_offset(kernel) + scalar_bytes)));
+  function->addParamAttr(
+      0, llvm::Attribute::getWithByValType(
+             context, llvm::ArrayType::get(b.getInt8Ty(), scalars_offset(kernel) + kernel.scalar_bytes())));
   function->addParamAttr(0, llvm::Attribute::getWithAlignment(context, llvm::Align(8)));
   function->setConvergent();
   const auto annotate = [&](const char* name, std::uint32_t value) {

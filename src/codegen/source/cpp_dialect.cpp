@@ -2,12 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <utility>
+#include <array>
 
 #include <anydev/error.hpp>
 
-#include "codegen/ptx_abi.hpp"
+#include "codegen/array_layout.hpp"
 #include "codegen/source/printer.hpp"
 
 namespace anydev::codegen::source {
@@ -36,19 +35,6 @@ constexpr std::string_view first_vote_code = R"(  {0}u32* const last_carried = (
 
 }  // namespace
 
-std::uint32_t buffer_count(const ir::Signature& kernel) {
-  return static_cast<std::uint32_t>(std::ranges::count(kernel.memories, Space::buffer, &ir::Memory::space));
-}
-
-std::uint32_t scalar_bytes(const ir::Kernel& ssa) {
-  std::uint32_t bytes = 0;
-  for (const ir::Instruction& it : ssa.code) {
-    if (it.op == Op::argument)
-      bytes = std::max(bytes, static_cast<std::uint32_t>(it.immediate) + ir::byte_size(it.type));
-  }
-  return bytes;
-}
-
 std::uint32_t block_memory_bytes(const ir::Signature& kernel) {
   return static_cast<std::uint32_t>((kernel.bytes_in(Space::shared) + 15) / 16 * 16) + reserved_block_memory;
 }
@@ -69,20 +55,13 @@ std::string CppDialect::body() {
 
 std::string CppDialect::declare_arrays() const {
   std::string text;
-  std::uint64_t used = 0;
-  // The roundest sizes first, so that with no padding each shared array is as aligned as its size.
-  for (const std::uint64_t alignment : {16, 8, 4, 2, 1}) {
-    for (std::size_t i = 0; i < kernel.memories.size(); ++i) {
-      const ir::Memory& memory = kernel.memories[i];
-      const std::uint64_t bytes = std::uint64_t{memory.element_size} * memory.count;
-      if (memory.space == Space::buffer || ptx_alignment(bytes) != alignment) continue;
-      const std::string start = memory.space == Space::shared
-                                    ? fmt::format("block_memory + {}u", std::exchange(used, used + bytes))
-                                    : fmt::format("array{}", i);
-      if (memory.space == Space::local)
-        text += fmt::format("  {} {}[{}];\n", holder_of(bits_of(memory.type)), start, memory.count);
-      text += fmt::format("  {0}u8* const memory{1} = ({0}u8*)({2});\n", address_space(memory.space), i, start);
-    }
+  for (const auto [i, offset] : lay_out_arrays(kernel)) {
+    const ir::Memory& memory = kernel.memories[i];
+    const std::string start =
+        memory.space == Space::shared ? fmt::format("block_memory + {}u", offset) : fmt::format("array{}", i);
+    if (memory.space == Space::local)
+      text += fmt::format("  {} {}[{}];\n", holder_of(bits_of(memory.type)), start, memory.count);
+    text += fmt::format("  {0}u8* const memory{1} = ({0}u8*)({2});\n", address_space(memory.space), i, start);
   }
   return text;
 }
@@ -123,7 +102,7 @@ std::string CppDialect::is_in_range(const ir::Instruction& access, const std::st
 std::string CppDialect::access(const ir::Instruction& it, std::span<const std::string> operands,
                                std::string_view result) {
   const ir::Memory& memory = kernel.memories[it.memory];
-  const Type type = it.op == Op::store ? kernel[it.operands[1]].type : it.type;
+  const Type type = kernel.accessed_type(it);
   const std::string address = fmt::format("memory{} + {} * {}u + {}u", it.memory, wide_index(it, operands[0]),
                                           memory.element_size, it.immediate);
   const std::string bits = place(address_space(memory.space), type, address, memory.element_size | it.immediate);

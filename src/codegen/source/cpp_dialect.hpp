@@ -14,7 +14,7 @@ namespace anydev::codegen::source {
 ///
 ///   rank                 u32, the thread's number among the `threads_to_launch` of its block
 ///   memoryN, countN      a pointer to the bytes of buffer argument N, and its elements as a u32 or a u64
-///   scalars              a pointer to `scalar_bytes` bytes, aligned to 8
+///   scalars              a pointer to `Kernel::scalar_bytes` bytes, aligned to 8
 ///   block_memory         a pointer to `block_memory_bytes` shared bytes, aligned to 16
 class CppDialect : public CppValues {
  public:
@@ -61,10 +61,7 @@ class CppDialect : public CppValues {
   bool votes_ = false;
 };
 
-std::uint32_t buffer_count(const ir::Signature& kernel);
-/// Up to the end of the last scalar argument that is used.
-std::uint32_t scalar_bytes(const ir::Kernel& ssa);
-
+inline std::uint32_t buffer_count(const ir::Signature& kernel) { return kernel.buffer_count(); }
 /// The shared memory that a block needs beside the kernel's arrays.
 inline constexpr std::uint32_t reserved_block_memory = 16;
 /// All the shared memory that a block needs; a multiple of 16.

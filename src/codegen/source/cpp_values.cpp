@@ -42,11 +42,7 @@ typedef long i64;
 typedef float f32;
 )";
 
-CppValues::CppValues(const ir::Kernel& ssa) : kernel(ssa), uses_(ssa.size()) {
-  for (const ir::Instruction& it : ssa.code) {
-    for (const ir::Id operand : it.operands) ++uses_[operand];
-  }
-}
+CppValues::CppValues(const ir::Kernel& ssa) : kernel(ssa), uses_(ssa.count_uses()) {}
 
 Type CppValues::bits_of(Type type) {
   const unsigned bytes = ir::byte_size(type);

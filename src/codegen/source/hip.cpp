@@ -48,14 +48,14 @@ class Hip final : public CppDialect {
 
   std::string print() {
     std::string arguments;
-    for (std::uint32_t i = 0; i < buffer_count(kernel); ++i) {
+    for (std::uint32_t i = 0; i < kernel.buffer_count(); ++i) {
       arguments += fmt::format(
           "  u8* const memory{0} = launch.buffers[{0}].bytes;\n  const u64 count{0} = launch.buffers[{0}].count;\n", i);
     }
     return prelude() + fmt::format(library_code, device_function) +
-           fmt::format(entry_code, fmt::arg("buffers", buffer_count(kernel)), fmt::arg("scalars", scalar_bytes(kernel)),
-                       fmt::arg("threads", threads_to_launch(kernel)), fmt::arg("entry", entry_name),
-                       fmt::arg("arguments", arguments), fmt::arg("body", body()));
+           fmt::format(entry_code, fmt::arg("buffers", kernel.buffer_count()),
+                       fmt::arg("scalars", kernel.scalar_bytes()), fmt::arg("threads", threads_to_launch(kernel)),
+                       fmt::arg("entry", entry_name), fmt::arg("arguments", arguments), fmt::arg("body", body()));
   }
 
   std::string fence(const ir::Instruction& it) override {

@@ -92,9 +92,9 @@ class Wgsl final : public Dialect {
       if (!ir::is_access(it.op)) continue;
       Words& words = arrays_[holder(it)];
       words.written |= it.op != Op::load;
-      words.all_f16 &= accessed_type(it) == Type::f16;
+      words.all_f16 &= kernel_.accessed_type(it) == Type::f16;
       // Another thread may be storing to the rest of the word.
-      const bool shares_word = it.op == Op::store && ir::byte_size(accessed_type(it)) < 4;
+      const bool shares_word = it.op == Op::store && ir::byte_size(kernel_.accessed_type(it)) < 4;
       words.atomic |= kernel.memories[it.memory].space != Space::local && (it.op > Op::store || shares_word);
     }
     native_f16_ = target.native_f16 &&
@@ -183,7 +183,7 @@ class Wgsl final : public Dialect {
 
   std::string access(const ir::Instruction& it, std::span<const std::string> operands,
                      std::string_view result) override {
-    const Type type = accessed_type(it);
+    const Type type = kernel_.accessed_type(it);
     const ir::Memory& memory = kernel_.memories[it.memory];
     // Counted in words where that is exact, so that the driver can see that accesses are neighbours.
     const std::uint32_t unit = is_native(type) ? 2 : ir::byte_size(type) >= 4 ? 4 : 1;
@@ -249,9 +249,6 @@ class Wgsl final : public Dialect {
   std::uint32_t holder(const ir::Instruction& it) const {
     return it.memory < sharing_.size() ? sharing_[it.memory] : it.memory;
   }
-  Type accessed_type(const ir::Instruction& it) const {
-    return it.op == Op::store ? kernel_[it.operands[1]].type : it.type;
-  }
   bool is_native(Type type) const { return native_f16_ && type == Type::f16; }
 
   /// WGSL has no way between an f16 and its bits but through f32, which may change a NaN.
@@ -294,7 +291,7 @@ class Wgsl final : public Dialect {
   }
 
   std::string store(const ir::Instruction& it, const std::string& place, const std::string& value) const {
-    const Type type = accessed_type(it);
+    const Type type = kernel_.accessed_type(it);
     const std::string bits = wgsl_to_bits(type, value);
     if (ir::bit_width(type) == 32) return write(it, place, bits);
     if (ir::bit_width(type) == 64)

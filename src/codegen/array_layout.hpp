@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "codegen/ptx_abi.hpp"
+#include "ir/kernel.hpp"
+
+namespace anydev::codegen {
+
+struct PlacedArray {
+  std::uint32_t memory;
+  /// Of a shared array, in the block's memory on a GPU.
+  std::uint64_t offset;
+};
+
+/// The shared and local arrays, with the roundest sizes first, so that with no padding each is as aligned as its size.
+inline std::vector<PlacedArray> lay_out_arrays(const ir::Signature& kernel) {
+  std::vector<PlacedArray> placed;
+  std::uint64_t used = 0;
+  for (const std::uint64_t alignment : {16, 8, 4, 2, 1}) {
+    for (std::uint32_t i = kernel.buffer_count(); i < kernel.memories.size(); ++i) {
+      const ir::Memory& memory = kernel.memories[i];
+      const std::uint64_t bytes = std::uint64_t{memory.element_size} * memory.count;
+      if (ptx_alignment(bytes) != alignment) continue;
+      placed.push_back({i, used});
+      if (memory.space == ir::Space::shared) used += bytes;
+    }
+  }
+  return placed;
+}
+
+}  // namespace anydev::codegen
