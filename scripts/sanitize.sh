@@ -1,23 +1,24 @@
 #!/usr/bin/env bash
-# sanitize.sh BUILD_DIR address|thread: builds and runs, under that preset, the tests that need no simulated machine.
+# sanitize.sh BUILD_DIR address|thread [CTEST_ARGUMENT...]: builds under that preset, and runs the tests there.
 set -euo pipefail
 build=$1/$2
-programs=(client_test runtime_test selection_test)
-suites=()
-if [[ $2 == address ]]; then
-  programs+=(base_test device_test ir_test lang_test codegen_test checker_test)
-  suites=(conformance_test tensor_test)
+targets=(all)
+# These tests only run a compiler.
+tests=(--exclude-regex '^(Builds|Refuses)\.')
+if [[ $2 == thread ]]; then
+  targets=({c_api,cache,client,cuda,discovery,existing,hip,leases,metal,runtime,selection}_test)
+  tests=(--label-regex "^($(IFS='|' && echo "${targets[*]}"))\$")
 fi
 cmake --preset "$2" -B "$build" --log-level=WARNING
-cmake --build "$build" --target "${programs[@]}" "${suites[@]}"
+cmake --build "$build" --target "${targets[@]}"
 
-export ANYDEV_CACHE_DIR=/dev/null UBSAN_OPTIONS=print_stacktrace=1 TSAN_OPTIONS=halt_on_error=1:die_after_fork=0
-# LLVM's headers would poison memory that its libraries, which are not instrumented, then use.
-export ASAN_OPTIONS=allow_user_poisoning=0:allocator_may_return_null=1
-for program in "${programs[@]}"; do
-  # ThreadSanitizer cannot start where addresses are as random as newer kernels make them.
-  setarch --addr-no-randomize "$build/bin/$program" --gtest_brief=1
-done
-for suite in "${suites[@]}"; do
-  ANYDEV_RANDOM_COUNT=20 "$build/bin/$suite" --gtest_brief=1 --gtest_filter='*/cpu_*:*/checker'
-done
+export ANYDEV_RANDOM_COUNT=${ANYDEV_RANDOM_COUNT:-10}
+export UBSAN_OPTIONS=print_stacktrace=1 TSAN_OPTIONS=halt_on_error=1:die_after_fork=0:allocator_may_return_null=1
+# LLVM's headers would poison memory that its libraries, which are not instrumented, then use. A simulated machine
+# preloads a library ahead of the sanitizer's.
+export ASAN_OPTIONS=allow_user_poisoning=0:allocator_may_return_null=1:verify_asan_link_order=0
+LSAN_OPTIONS="print_suppressions=0:suppressions='$(realpath "$(dirname "$0")/../tests/leaks_of_others.txt")'"
+export LSAN_OPTIONS
+# ThreadSanitizer cannot start where addresses are as random as newer kernels make them.
+setarch --addr-no-randomize \
+  ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel "$(nproc)" "${tests[@]}" "${@:3}"

@@ -18,7 +18,7 @@ function(anydev_test name)
   add_executable(${name} ${arg_SOURCES})
   anydev_test_settings(${name} ${arg_LIBRARIES})
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-    PROPERTIES TIMEOUT 600 ENVIRONMENT ${own_cache})
+    PROPERTIES TIMEOUT 600 LABELS ${name} ENVIRONMENT ${own_cache})
 endfunction()
 
 if(APPLE)

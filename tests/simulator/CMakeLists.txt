@@ -15,7 +15,9 @@ endfunction()
 
 add_library(simulated_system SHARED system.cpp)
 anydev_warnings(simulated_system)
-target_compile_options(simulated_system PRIVATE -O0 -U_FORTIFY_SOURCE)
+# It is also preloaded into programs that have no sanitizer, such as the shell.
+target_compile_options(simulated_system PRIVATE -O0 -U_FORTIFY_SOURCE -fno-sanitize=all)
+target_link_options(simulated_system PRIVATE -fno-sanitize=all)
 target_link_libraries(simulated_system PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(simulated_system PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${simulator_dir})
 

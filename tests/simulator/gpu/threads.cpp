@@ -6,7 +6,7 @@
 #include <ucontext.h>
 
 #include <algorithm>
-#include <csetjmp>
+#include <array>
 #include <memory>
 #include <span>
 #include <stdexcept>
@@ -21,8 +21,13 @@ constexpr std::size_t guard_bytes = 64;
 
 enum class State { at_shuffle, at_barrier, ended };
 
+// Switching is by the compiler's own longjmp: swapcontext makes a system call, and sanitizers watch the C library's.
+using Resume = std::array<void*, 5>;
+
+[[noreturn, gnu::noinline]] void jump_to(Resume& place) { __builtin_longjmp(place.data(), 1); }
+
 struct Fiber {
-  std::jmp_buf resume;
+  Resume resume;
   std::array<std::byte, 1 << 20> stack;
 };
 
@@ -34,8 +39,7 @@ struct Lane {
   unsigned received = 0;
 };
 
-// Switching is by _longjmp, since swapcontext makes a system call.
-std::jmp_buf scheduler;
+Resume scheduler;
 std::vector<std::unique_ptr<Fiber>> idle_fibers;
 void (*kernel)(const void*);
 const void* kernel_arguments;
@@ -44,7 +48,7 @@ const char* failure;
 
 void pause_at(State state) {
   lane->state = state;
-  if (_setjmp(lane->fiber->resume) == 0) _longjmp(scheduler, 1);
+  if (__builtin_setjmp(lane->fiber->resume.data()) == 0) jump_to(scheduler);
 }
 
 Thread thread{.rank = 0,
@@ -64,7 +68,7 @@ Thread thread{.rank = 0,
               .fail =
                   [](const char* why) {
                     failure = why;
-                    _longjmp(scheduler, 1);
+                    jump_to(scheduler);
                   }};
 
 [[noreturn]] void start_fiber() {
@@ -86,9 +90,9 @@ Thread thread{.rank = 0,
 }
 
 void switch_to_lane() {
-  if (_setjmp(scheduler) != 0) return;
+  if (__builtin_setjmp(scheduler.data()) != 0) return;
   if (!lane->fiber) start_fiber();
-  _longjmp(lane->fiber->resume, 1);
+  jump_to(lane->fiber->resume);
 }
 
 void run_until_pause(Lane& next, unsigned rank) {
