@@ -13,6 +13,8 @@ def simulated(build_dir, description, python_folders):
     command = [Path(build_dir) / "bin" / "simulated_machine", *shlex.split(description)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as program:
         environment = dict(entry.split("=", 1) for entry in os.fsdecode(program.stdout.read()).split("\0")[:-1])
+        # A sanitizer's library may be there too.
+        environment["LD_PRELOAD"] = f"{os.environ.get('LD_PRELOAD', '')} {environment['LD_PRELOAD']}"
         root = Path(environment["SIMULATED_ROOT"])
         for folder in sorted(Path(folder) for folder in python_folders if os.path.isdir(folder)):
             link = root / folder.relative_to("/")

@@ -9,5 +9,6 @@ if [[ ! -x $tools/bin/pytest ]]; then
   "$tools/bin/pip" install --quiet --disable-pip-version-check pytest==9.2.0
 fi
 # The simulator stays out of the way until a test puts this process on a machine.
-LD_PRELOAD=$build/tests/simulator/lib/libsimulated_system.so PYTHONPATH=$build/python ANYDEV_BUILD_DIR=$build \
+export LD_PRELOAD="${LD_PRELOAD:-} $build/tests/simulator/lib/libsimulated_system.so"
+PYTHONPATH=$build/python ANYDEV_BUILD_DIR=$build \
   exec "$tools/bin/python" -B -m pytest -ra -p no:cacheprovider -W error "$(dirname "$0")" "${@:3}"
