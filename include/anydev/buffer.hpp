@@ -74,6 +74,7 @@ class Buffer {
     return *this;
   }
 
+  /// In elements.
   std::size_t size() const { return size_; }
   std::size_t size_bytes() const { return size_ * sizeof(T); }
   bool empty() const { return size_ == 0; }
@@ -95,6 +96,7 @@ class Buffer {
   /// buffer needs no ordering: this waits for any earlier buffer's work on its memory.
   NativeMemory native() const { return detail::native_memory(bytes()); }
 
+  /// For the library's own use.
   detail::Bytes bytes() const { return {allocation_.get(), first_ * sizeof(T), size_bytes()}; }
 
  private:

@@ -24,13 +24,15 @@ class Stream;
 
 /// The way to one device's memory and to running kernels on it, through one stream: work runs in the order in which it
 /// was given, and a call may return before its work is done. A copy is another handle to the same stream, and any
-/// thread may use it. Failures are thrown as `Error`.
+/// thread may use it. Failures are thrown as `Error`, or as `std::bad_alloc` if the host's heap runs out. In a forked
+/// child the CPU's client goes on working, and a GPU's throws `forked_after_init`.
 class Client {
  public:
   Device device() const;
+  /// The device's limits and features.
   const Properties& properties() const;
 
-  // Buffers.
+  // Buffers. One that is larger than `max_buffer_bytes`, or that the device has no room for, is `out_of_memory`.
 
   /// A buffer of `count` zeros.
   template <class T>
@@ -81,6 +83,7 @@ class Client {
     read(buffer.bytes(), std::as_writable_bytes(data));
   }
 
+  /// Sets every element to `value`.
   template <class T>
   void fill(const Buffer<T>& buffer, const std::type_identity_t<T>& value) const {
     fill_bytes(buffer.bytes(), std::as_bytes(std::span(&value, 1)));
@@ -133,9 +136,11 @@ class Client {
   /// Only `queue` is read; on CUDA and HIP, null is the default stream. Keep it: letting go of any stream waits for its
   /// work.
   Client on_stream(NativeStream stream) const;
+  /// An event that is done once all this stream's work so far is.
   Event mark() const;
   /// This stream's later work starts after the event. The host blocks only if the event is another device's.
   void wait_for(const Event& event) const;
+  /// The runtime's own handles. Work that is then put on them runs after this stream's so far.
   NativeStream native() const;
 
   // The device's memory pool.
@@ -146,12 +151,15 @@ class Client {
   /// Gives the cached memory back to the device.
   void trim() const;
 
+  /// Whether the two are handles to one stream.
   bool operator==(const Client&) const = default;
-
-  explicit Client(std::shared_ptr<detail::Stream> stream) : stream_(std::move(stream)) {}
   // Moving copies, so that no client is ever empty.
   Client(const Client&) = default;
   Client& operator=(const Client&) = default;
+
+  // For the library's own use.
+
+  explicit Client(std::shared_ptr<detail::Stream> stream) : stream_(std::move(stream)) {}
   detail::Stream& stream() const { return *stream_; }
   void launch_packed(const detail::KernelDefinition& kernel, const Launch& launch,
                      const detail::Arguments& arguments) const;
@@ -173,6 +181,7 @@ class Client {
 /// Selects a device and opens it, moving on to the request's next candidate if one fails to open.
 Client open(const Request& request = "auto");
 
+/// What `open_placed` gives.
 struct Opened {
   Client client;
   /// Of the device that did open: its dtype, the reasons and the notes.

@@ -24,6 +24,7 @@ struct ExistingWgpu {
 /// to the device, keeps within its limits and features, and leaves its callbacks alone.
 Device register_device(const ExistingWgpu& existing);
 
+/// A GPU that the application opened through Metal.
 struct ExistingMetal {
   /// The `id<MTLDevice>`.
   void* device = nullptr;

@@ -13,7 +13,7 @@ class Capture;
 
 /// A sequence of launches that is given once and replayed on one stream, with little work on the host: the driver's
 /// own graph on CUDA and HIP. It keeps its buffers alive and its scalar arguments' values. One thread at a time may use
-/// it.
+/// it. More than 1,048,576 launches are `invalid_argument`.
 class Graph {
  public:
   explicit Graph(const Client& stream);

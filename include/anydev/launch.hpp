@@ -21,11 +21,12 @@ struct Extent {
   }
 };
 
-/// The grid of a launch: `{.threads = n}`, `{.threads = {w, h}, .block = {16, 16}}` or `{.blocks = rows, .block =
-/// 128}`. Give either `threads` or `blocks`. An empty grid runs nothing.
+/// The grid of a launch: `{.threads = n}`, `{.threads = {w, h}, .block = {16, 16}}` or `{.blocks = rows}`. Give either
+/// `threads` or `blocks`. An empty grid runs nothing, and one past the device's `Properties` is `invalid_argument`.
 struct Launch {
   /// Rounded up to whole blocks, so a kernel checks its index against the end of its data.
   Extent threads{};
+  /// At most `max_blocks` along each axis, and 2^56 in all.
   Extent blocks{};
   /// At most 1,024 threads. The default is 256, or 16 x 16 for a grid given in more dimensions.
   Extent block{};

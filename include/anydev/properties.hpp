@@ -11,6 +11,7 @@ struct Properties {
   std::string name;
   /// What code is generated for, such as "x86-64-v3" or "sm_90".
   std::string target;
+  /// The threads in one block, and the bytes of its shared arrays.
   std::uint32_t max_block_size = 0;
   std::uint32_t max_shared_bytes = 0;
   /// The most blocks along each axis of a grid.
@@ -18,6 +19,7 @@ struct Properties {
   std::uint64_t max_buffer_bytes = 0;
   /// Whether `lang::fma` rounds once.
   bool fused_multiply_add = false;
+  /// Whether kernels may use `double`.
   bool f64 = true;
   /// Atomics on 64-bit integers and on f64.
   bool atomics64 = true;

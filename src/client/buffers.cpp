@@ -16,6 +16,7 @@ namespace {
 
 using detail::Allocation;
 using detail::Bytes;
+using runtime::Queue;
 
 /// What goes through the host at a time, in a copy between devices and in a fill.
 constexpr std::size_t relay_bytes = 16 << 20;
@@ -77,7 +78,7 @@ void detail::require_whole_elements(const Bytes& bytes, std::size_t element_size
 
 detail::Share Client::allocate(std::size_t count, std::size_t element_size, bool zeroed) const {
   // A graph that is being recorded can take new memory, but would not clear it again.
-  zeroed ? void(stream_->queue()) : stream_->device->require_usable();
+  zeroed ? stream_->require_queue() : stream_->device->require_usable();
   const std::size_t bytes = total_bytes(count, element_size, properties());
   if (bytes == 0) return {};
   detail::Share allocation(std::make_unique<Allocation>(stream_->device, bytes, stream_->id));
@@ -88,7 +89,7 @@ detail::Share Client::allocate(std::size_t count, std::size_t element_size, bool
     allocation->note_use(allocation->block.user);
     throw;
   }
-  if (zeroed && !allocation->block.zeroed) stream_->queue().clear(allocation->at(0), bytes);
+  if (zeroed && !allocation->block.zeroed) stream_->ask(&Queue::clear, allocation->at(0), bytes);
   if (!zeroed && allocation->block.reused) allocation->inherited_work.store(stream_->id, std::memory_order_relaxed);
   return allocation;
 }
@@ -99,6 +100,11 @@ detail::Share Client::adopt_bytes(NativeMemory memory, std::size_t count, std::s
   const std::size_t bytes = total_bytes(count, element_size, properties());
   if (bytes == 0) return {};
   if (memory.handle == nullptr) throw Error(Reason::invalid_argument, "the memory to adopt is null");
+  if (memory.offset > UINTPTR_MAX - bytes ||
+      reinterpret_cast<std::uintptr_t>(memory.handle) > UINTPTR_MAX - bytes - memory.offset) {
+    throw Error(Reason::invalid_argument, fmt::format("the {} bytes to adopt, {} past {}, end beyond all addresses",
+                                                      bytes, memory.offset, memory.handle));
+  }
   stream_->device->backend->check_foreign({memory.handle, memory.offset}, bytes, element_size);
   return detail::Share(std::make_unique<Allocation>(stream_->device, memory, std::move(owner), *stream_));
 }
@@ -106,21 +112,22 @@ detail::Share Client::adopt_bytes(NativeMemory memory, std::size_t count, std::s
 void Client::write(std::span<const std::byte> data, const Bytes& to) const {
   require_same_size(data.size(), to.size);
   const runtime::Address start = stream_->use(to);
-  if (!data.empty()) stream_->device->pool.making_room([&] { stream_->queue().write(start, data); });
+  if (!data.empty()) stream_->ask(&Queue::write, start, data);
 }
 
 void Client::read(const Bytes& from, std::span<std::byte> data) const {
   require_same_size(from.size, data.size());
   const runtime::Address start = stream_->use(from);
   wait();
-  if (!data.empty()) stream_->device->pool.making_room([&] { stream_->queue().read(start, data); });
+  if (!data.empty()) stream_->ask(&Queue::read, start, data);
 }
 
 void Client::fill_bytes(const Bytes& to, std::span<const std::byte> element) const {
   const runtime::Address start = stream_->use(to);
-  runtime::Queue& queue = stream_->queue();
+  stream_->require_queue();
   if (to.size == 0) return;
-  if (std::ranges::count(element, std::byte{0}) == std::ssize(element)) return queue.clear(start, to.size);
+  if (std::ranges::count(element, std::byte{0}) == std::ssize(element))
+    return stream_->ask(&Queue::clear, start, to.size);
 
   // Some whole elements from the host, then doubled on the device: no kernel is needed for each type.
   std::vector<std::byte> pattern(
@@ -128,15 +135,15 @@ void Client::fill_bytes(const Bytes& to, std::span<const std::byte> element) con
   std::ranges::copy(element, pattern.begin());
   for (std::size_t done = element.size(); done < pattern.size(); done *= 2)
     std::copy_n(pattern.data(), std::min(done, pattern.size() - done), &pattern[done]);
-  stream_->device->pool.making_room([&] { queue.write(start, pattern); });
+  stream_->ask(&Queue::write, start, pattern);
   for (std::size_t done = pattern.size(); done < to.size; done *= 2)
-    queue.copy(start, start + done, std::min(done, to.size - done));
+    stream_->ask(&Queue::copy, start, start + done, std::min(done, to.size - done));
 }
 
 void Client::copy_bytes(const Bytes& from, const Bytes& to) const {
   require_same_size(from.size, to.size);
   const runtime::Address target = stream_->use(to);
-  runtime::Queue& queue = stream_->queue();
+  stream_->require_queue();
   if (to.size == 0) return;
 
   if (const auto& other = from.allocation->device; other != stream_->device) {
@@ -145,20 +152,23 @@ void Client::copy_bytes(const Bytes& from, const Bytes& to) const {
     std::vector<std::byte> relay(std::min(to.size, relay_bytes));
     for (std::size_t done = 0; done < to.size; done += relay.size()) {
       relay.resize(std::min(relay.size(), to.size - done));
-      other->pool.making_room([&] { reader.queue().read(from.allocation->at(from.offset + done), relay); });
-      stream_->device->pool.making_room([&] { queue.write(target + done, relay); });
+      reader.ask(&Queue::read, from.allocation->at(from.offset + done), std::span(relay));
+      stream_->ask(&Queue::write, target + done, relay);
     }
     return;
   }
 
   const runtime::Address source = stream_->use(from);
-  if (!may_overlap(from, to)) return queue.copy(source, target, to.size);
+  if (!may_overlap(from, to)) return stream_->ask(&Queue::copy, source, target, to.size);
   const detail::Share between = allocate(to.size, 1, false);
-  queue.copy(source, between->at(0), to.size);
-  queue.copy(between->at(0), target, to.size);
+  stream_->ask(&Queue::copy, source, between->at(0), to.size);
+  stream_->ask(&Queue::copy, between->at(0), target, to.size);
 }
 
-MemoryStats Client::memory_stats() const { return stream_->device->pool.stats(); }
+MemoryStats Client::memory_stats() const {
+  stream_->device->require_usable();
+  return stream_->device->pool.stats();
+}
 
 void Client::set_memory_cap(std::optional<std::uint64_t> bytes) const {
   stream_->device->require_usable();

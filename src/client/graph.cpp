@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <deque>
 
 #include <anydev/graph.hpp>
@@ -6,6 +8,11 @@
 #include "client/launch.hpp"
 
 namespace anydev {
+namespace {
+
+constexpr std::size_t most_launches = 1 << 20;
+
+}  // namespace
 
 struct Graph::State {
   /// What a dispatch refers to.
@@ -38,6 +45,10 @@ void Graph::add_packed(const detail::KernelDefinition& kernel, const Launch& lau
   std::vector<runtime::Binding> bindings(arguments.buffers.size());
   const auto dispatch = prepare(graph.client.stream(), kernel, launch, arguments, bindings);
   if (!dispatch) return;
+  if (graph.dispatches.size() == most_launches) {
+    throw Error(Reason::invalid_argument, fmt::format("a graph holds at most {} launches", most_launches),
+                "replay a shorter one several times");
+  }
   State::Held& held = graph.held.emplace_back(
       State::Held{std::move(bindings), {arguments.scalars.begin(), arguments.scalars.end()}, {}});
   for (const detail::BufferArgument& buffer : arguments.buffers) held.buffers.emplace_back(buffer.bytes.allocation);
@@ -47,13 +58,15 @@ void Graph::add_packed(const detail::KernelDefinition& kernel, const Launch& lau
 
 void Graph::record(const std::function<void()>& work) {
   State& graph = state();
-  const std::size_t before = graph.dispatches.size();
+  // They differ after an `add` that ran out of memory.
+  const std::size_t dispatches = graph.dispatches.size();
+  const std::size_t held = graph.held.size();
   try {
     const detail::Capture capture(graph.client.stream(), *this);
     work();
   } catch (...) {
-    graph.dispatches.resize(before);
-    graph.held.resize(before);
+    graph.dispatches.resize(dispatches);
+    graph.held.resize(held);
     throw;
   }
 }
@@ -66,12 +79,11 @@ void detail::Capture::refuse() {
 void Graph::replay() {
   State& graph = state();
   const detail::Stream& stream = graph.client.stream();
-  runtime::Queue& queue = stream.queue();
+  stream.require_queue();
   if (graph.dispatches.empty()) return;
-  detail::MemoryPool& pool = stream.device->pool;
-  if (!graph.recording) graph.recording = pool.making_room([&] { return queue.record(graph.dispatches); });
+  if (!graph.recording) graph.recording = stream.ask(&runtime::Queue::record, graph.dispatches);
   if (runtime::Recording* recording = graph.recording->get(); recording != nullptr && !is_profiled(stream))
-    return pool.making_room([&] { recording->replay(); });
+    return stream.device->pool.making_room([&] { recording->replay(); });
   for (const runtime::Dispatch& dispatch : graph.dispatches) submit(stream, dispatch);
 }
 

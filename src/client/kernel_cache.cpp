@@ -8,6 +8,7 @@
 
 #include "base/log.hpp"
 #include "base/private_folder.hpp"
+#include "base/text.hpp"
 
 namespace anydev::detail {
 namespace {
@@ -66,6 +67,9 @@ std::optional<std::string> KernelCache::find(const std::string& key) const {
 
 void KernelCache::store(const std::string& key, std::string_view code) const {
   if (folder_.empty()) return;
+  // It could not be read back, and would push all of its shard out.
+  if (hash_digits + code.size() > capacity_ / shards)
+    return base::log(fmt::format("a kernel is not cached: its code has {}", base::format_bytes(code.size())));
   const auto folder = base::PrivateFolder::open(shard(key));
   if (!folder || !folder->write(key, checksum(key, code).append(code))) {
     base::log(fmt::format("a kernel is not cached: {:?} cannot be written, or is not this user's alone",

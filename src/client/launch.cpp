@@ -26,20 +26,21 @@ void require_counts_fit(const ir::Signature& kernel, const detail::Grid& grid,
   }
 }
 
-void launch_on(const detail::Stream& stream, const runtime::Dispatch& dispatch) {
-  stream.device->pool.making_room([&] { stream.queue().launch(dispatch); });
-}
-
 /// The launches that this thread is timing on one stream, for as long as it exists.
 class Profile : public detail::ScopedOnStream<Profile> {
  public:
   explicit Profile(const detail::Stream& stream) : ScopedOnStream(stream) {}
 
   void launch(const runtime::Dispatch& dispatch) {
-    runtime::Queue& queue = stream_.queue();
-    std::unique_ptr<runtime::Marker> start = queue.mark(true);
-    launch_on(stream_, dispatch);
-    launches_.push_back({dispatch.program, std::move(start), queue.mark(true)});
+    const auto read_clock = [&] { return stream_.ask(&runtime::Queue::mark, true); };
+    std::unique_ptr<runtime::Marker> start = read_clock();
+    try {
+      stream_.ask(&runtime::Queue::launch, dispatch);
+    } catch (...) {
+      read_clock();  // A queue may hold its work back between two readings.
+      throw;
+    }
+    launches_.push_back({dispatch.program, std::move(start), read_clock()});
   }
 
   std::vector<KernelTime> times() const {
@@ -86,7 +87,7 @@ bool detail::is_profiled(const Stream& stream) { return Profile::of(stream) != n
 
 void detail::submit(const Stream& stream, const runtime::Dispatch& dispatch) {
   Profile* profile = Profile::of(stream);
-  profile != nullptr ? profile->launch(dispatch) : launch_on(stream, dispatch);
+  profile != nullptr ? profile->launch(dispatch) : stream.ask(&runtime::Queue::launch, dispatch);
 }
 
 void Client::launch_packed(const detail::KernelDefinition& kernel, const Launch& launch,
@@ -100,6 +101,7 @@ void Client::launch_packed(const detail::KernelDefinition& kernel, const Launch&
 
 Listing Client::inspect_packed(const detail::KernelDefinition& kernel, const Launch& launch,
                                const detail::Arguments& arguments) const {
+  stream_->device->require_usable();
   const ir::Kernel traced =
       stream_->device->programs.trace({kernel, detail::resolve(launch, properties()).block, arguments.config});
   Listing listing = stream_->device->backend->list(traced);

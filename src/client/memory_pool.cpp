@@ -28,7 +28,7 @@ std::size_t MemoryPool::size_class(std::size_t bytes) const {
 
 Block MemoryPool::take(std::size_t bytes, StreamId stream) {
   const std::size_t rounded = size_class(bytes);
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(*mutex_);
   Block block{};
   if (const auto found = cached_.find(rounded); found != cached_.end() && !found->second.empty()) {
     std::vector<Block>& blocks = found->second;
@@ -73,7 +73,7 @@ Block MemoryPool::allocate(std::size_t bytes, StreamId stream) {
 }
 
 void MemoryPool::give_back(const Block& block) noexcept {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(*mutex_);
   stats_.in_use -= block.bytes;
   if (block.bytes != size_class(block.bytes) || stats_.in_use + stats_.cached + block.bytes > cap_)
     return backend_.release(block.memory, block.bytes);
@@ -86,18 +86,18 @@ void MemoryPool::give_back(const Block& block) noexcept {
 }
 
 MemoryStats MemoryPool::stats() {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(*mutex_);
   return stats_;
 }
 
 void MemoryPool::set_cap(std::optional<std::uint64_t> bytes) {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(*mutex_);
   cap_ = bytes.value_or(UINT64_MAX);
   if (stats_.in_use + stats_.cached > cap_) release_cached();
 }
 
 bool MemoryPool::trim() noexcept {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(*mutex_);
   const bool had_some = stats_.cached != 0;
   release_cached();
   return had_some;

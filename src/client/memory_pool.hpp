@@ -9,6 +9,7 @@
 #include <anydev/error.hpp>
 
 #include "runtime/backend.hpp"
+#include "runtime/fork_locks.hpp"
 
 namespace anydev::detail {
 
@@ -32,7 +33,7 @@ struct Block {
 /// cap, or when the device refuses, it lets the cache go.
 class MemoryPool {
  public:
-  explicit MemoryPool(runtime::Backend& backend) : backend_(backend) {}
+  MemoryPool(runtime::Backend& backend, bool survives_fork) : backend_(backend), mutex_(survives_fork) {}
   MemoryPool(const MemoryPool&) = delete;
   MemoryPool& operator=(const MemoryPool&) = delete;
   ~MemoryPool() { trim(); }
@@ -62,7 +63,7 @@ class MemoryPool {
   void release_cached() noexcept;
 
   runtime::Backend& backend_;
-  std::mutex mutex_;
+  runtime::AwaitedByFork<std::mutex> mutex_;
   std::unordered_map<std::size_t, std::vector<Block>> cached_;
   MemoryStats stats_;
   std::uint64_t cap_ = UINT64_MAX;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <map>
 #include <mutex>
 
@@ -9,11 +10,13 @@
 #include <anydev/existing.hpp>
 
 #include "base/text.hpp"
+#include "client/exit.hpp"
 #include "client/self_test.hpp"
 #include "client/state.hpp"
 #include "runtime/check/backend.hpp"
 #include "runtime/cpu/backend.hpp"
 #include "runtime/cuda/backend.hpp"
+#include "runtime/fork_locks.hpp"
 #include "runtime/hip/backend.hpp"
 #include "runtime/metal/backend.hpp"
 #include "runtime/wgpu/backend.hpp"
@@ -76,24 +79,34 @@ bool is_existing(Device device) { return device.kind().type() == Kind::Type::exi
 /// The shared client of each open device.
 class Registry {
  public:
-  static Registry& instance() {
-    static Registry registry;
-    return registry;
-  }
-
   std::optional<Client> find(Device device) {
-    const std::scoped_lock lock(mutex_);
-    return find_working(device);
+    // Declared first, so that a lost one is closed outside the lock.
+    std::optional<Client> found;
+    const std::scoped_lock lock(*mutex_);
+    const auto entry = clients_.find(device);
+    if (entry == clients_.end()) return std::nullopt;
+    const detail::DeviceState& state = *found.emplace(entry->second).stream().device;
+    state.require_usable();
+    // Only the application can open its device again.
+    if (!state.backend->is_lost() || is_existing(device)) return found;
+    // A driver resets a device only once nothing holds it.
+    clients_.erase(entry);
+    return std::nullopt;
   }
 
   Client open(const Placement& placement) {
-    const std::scoped_lock lock(mutex_);
     const Device device = placement.device;
-    if (const std::optional<Client> found = find_working(device)) return *found;
+    if (const std::optional<Client> found = find(device)) return *found;
+    const std::scoped_lock one_at_a_time(opening_);
+    if (const std::optional<Client> found = find(device)) return *found;
     if (const auto failed = failed_tests_.find(device); failed != failed_tests_.end()) throw Error(failed->second);
     try {
-      return clients_.insert_or_assign(device, open_tested(device, placement.info)).first->second;
+      const Client opened = open_tested(device, placement.info);
+      if (placement.info.device_class == DeviceClass::software) detail::finish_work_at_exit(opened);
+      const std::scoped_lock lock(*mutex_);
+      return clients_.emplace(device, opened).first->second;
     } catch (const Error& error) {
+      const std::scoped_lock lock(*mutex_);
       if (error.reason() == Reason::self_test_failed) failed_tests_.emplace(device, error);
       throw;
     }
@@ -102,71 +115,62 @@ class Registry {
   /// `name` gives the runtime's device of a kind.
   Device add_existing(Device (*name)(Kind), const auto& existing) {
     if (existing.device == nullptr) throw Error(Reason::invalid_argument, "the device to register is null");
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock one_at_a_time(opening_);
     if (const auto found = existing_.find(existing.device); found != existing_.end()) return found->second;
-    std::size_t& count = registrations_[name(Kind::existing(0)).runtime()];
+    std::size_t& count = registrations_.at(static_cast<std::size_t>(name(Kind::existing(0)).is_metal()));
     const Device device = name(Kind::existing(count));
-    clients_.emplace(device, open_tested(device, existing));
+    const Client opened = open_tested(device, existing);
+    const std::scoped_lock lock(*mutex_);
+    clients_.emplace(device, opened);
     existing_.emplace(existing.device, device);
     ++count;
     return device;
   }
 
-  /// Gives the client, so that it need not be closed under the lock.
+  /// Gives the client, so that it need not be closed under the locks.
   Client remove_existing(Device device) {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(opening_, *mutex_);
     if (std::erase_if(existing_, [&](const auto& entry) { return entry.second == device; }) == 0)
       throw Error(Reason::no_such_device, "the application has not registered " + device.to_string());
     return clients_.extract(device).mapped();
   }
 
  private:
-  std::optional<Client> find_working(Device device) {
-    const auto found = clients_.find(device);
-    if (found == clients_.end()) return std::nullopt;
-    const detail::DeviceState& state = *found->second.stream().device;
-    state.require_usable();
-    // Only the application can open its device again.
-    if (!state.backend->is_lost() || is_existing(device)) return found->second;
-    // A driver resets a device only once nothing holds it.
-    clients_.erase(found);
-    return std::nullopt;
-  }
-
-  std::mutex mutex_;
+  /// Held while a device opens, which can take seconds. It is enough for reading all but `clients_`.
+  runtime::FreeAfterFork opening_;
+  runtime::AwaitedByFork<std::mutex> mutex_;
   std::map<Device, Client> clients_;
   /// A device that is wrong only at times must not pass by being asked again.
   std::map<Device, Error> failed_tests_;
   /// By the application's handle.
   std::map<void*, Device> existing_;
-  std::map<Runtime, std::size_t> registrations_;
+  /// Of wgpu's devices, and of Metal's.
+  std::array<std::size_t, 2> registrations_{};
 };
+
+Registry registry;
 
 }  // namespace
 
 Opened open_placed(const Request& request) {
   std::optional<Client> opened;
-  Placement placement = selection::select_and_open(
-      request, [&](const Placement& candidate) { opened = Registry::instance().open(candidate); });
+  Placement placement =
+      selection::select_and_open(request, [&](const Placement& candidate) { opened = registry.open(candidate); });
   return {*opened, std::move(placement)};
 }
 
 Client open(const Request& request) { return open_placed(request).client; }
 
 Client client(Device device) {
-  const std::optional<Client> found = Registry::instance().find(device);
+  const std::optional<Client> found = registry.find(device);
   return found ? *found : open(device.to_string());
 }
 
-Device register_device(const ExistingWgpu& existing) {
-  return Registry::instance().add_existing(&Device::wgpu, existing);
-}
+Device register_device(const ExistingWgpu& existing) { return registry.add_existing(&Device::wgpu, existing); }
 
-Device register_device(const ExistingMetal& existing) {
-  return Registry::instance().add_existing(&Device::metal, existing);
-}
+Device register_device(const ExistingMetal& existing) { return registry.add_existing(&Device::metal, existing); }
 
-void unregister_device(Device device) { Registry::instance().remove_existing(device); }
+void unregister_device(Device device) { registry.remove_existing(device); }
 
 void synchronize(Device device) {
   for (const auto& queue : client(device).stream().device->queues(detail::several_streams)) queue->wait();

@@ -1,6 +1,7 @@
 #include "client/program_table.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <string_view>
@@ -31,16 +32,17 @@ ProgramTable::Entry& ProgramTable::entry_for(const Specialization& wanted) {
   const std::size_t hash = std::hash<KernelDefinition::Erased>()(wanted.kernel.body) +
                            std::hash<std::string_view>()(config) + wanted.block[0];
   {
-    const std::shared_lock lock(mutex_);
+    const std::shared_lock lock(*mutex_);
     if (Entry* entry = look_up(hash, wanted)) return *entry;
   }
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(*mutex_);
   if (Entry* entry = look_up(hash, wanted)) return *entry;
-  Entry& entry = *entries_.emplace(hash, std::make_unique<Entry>())->second;
-  entry.kernel = wanted.kernel;
-  entry.block = wanted.block;
-  entry.config.assign(wanted.config.begin(), wanted.config.end());
-  return entry;
+  // Whole before it is listed: half of one could pass for another kernel's.
+  auto entry = std::make_unique<Entry>();
+  entry->kernel = wanted.kernel;
+  entry->block = wanted.block;
+  entry->config.assign(wanted.config.begin(), wanted.config.end());
+  return *entries_.emplace(hash, std::move(entry))->second;
 }
 
 const runtime::Program& ProgramTable::find(const Specialization& wanted) {
@@ -54,9 +56,11 @@ const runtime::Program& ProgramTable::find(const Specialization& wanted) {
 }
 
 std::unique_ptr<runtime::Program> ProgramTable::compile(const ir::Kernel& kernel) {
-  base::log(fmt::format("preparing kernel {:?} for {}", kernel.name, backend_.properties().target));
   const std::string key = KernelCache::key(kernel, backend_.properties().target, codegen::build_id);
-  if (const std::optional<std::string> cached = cache_.find(key)) return backend_.load(kernel, *cached);
+  const std::optional<std::string> cached = cache_.find(key);
+  base::log(fmt::format("preparing kernel {:?} for {}, in blocks of {}{}", kernel.name, backend_.properties().target,
+                        fmt::join(kernel.block, " x "), cached ? ", from the cache" : ""));
+  if (cached) return backend_.load(kernel, *cached);
   const std::string generated = backend_.generate(kernel);
   std::unique_ptr<runtime::Program> program = backend_.load(kernel, generated);
   if (!generated.empty()) cache_.store(key, generated);

@@ -27,7 +27,7 @@ DeviceState::DeviceState(Device opened, std::unique_ptr<runtime::Backend> runtim
     : device(opened),
       backend(std::move(runtime)),
       programs(*backend),
-      pool(*backend),
+      pool(*backend, opened.is_cpu()),
       fork_generation_(base::fork_generation()) {}
 
 bool DeviceState::is_usable() const { return device.is_cpu() || fork_generation_ == base::fork_generation(); }
@@ -40,19 +40,19 @@ void DeviceState::require_usable() const {
 }
 
 StreamId DeviceState::add_queue(std::shared_ptr<runtime::Queue> queue) {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(*mutex_);
   queues_.emplace(++last_stream_, std::move(queue));
   return last_stream_;
 }
 
 void DeviceState::remove_queue(StreamId stream) {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(*mutex_);
   queues_.erase(stream);
 }
 
 std::vector<std::shared_ptr<runtime::Queue>> DeviceState::queues(StreamId stream) {
   require_usable();
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(*mutex_);
   std::vector<std::shared_ptr<runtime::Queue>> found;
   const auto [first, end] =
       stream == several_streams ? std::pair(queues_.begin(), queues_.end()) : queues_.equal_range(stream);

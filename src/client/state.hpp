@@ -13,6 +13,7 @@
 #include "client/memory_pool.hpp"
 #include "client/program_table.hpp"
 #include "runtime/backend.hpp"
+#include "runtime/fork_locks.hpp"
 
 namespace anydev::detail {
 
@@ -39,7 +40,7 @@ class DeviceState {
 
  private:
   std::uint32_t fork_generation_;
-  std::mutex mutex_;
+  runtime::AwaitedByFork<std::mutex> mutex_;
   std::map<StreamId, std::shared_ptr<runtime::Queue>> queues_;
   StreamId last_stream_ = several_streams;
 };
@@ -52,10 +53,21 @@ class Stream {
   /// Waits for its work, so that memory which it used needs no more ordering.
   ~Stream();
 
-  runtime::Queue& queue() const {
+  /// Throws in a GPU's forked child, and while a graph is being recorded.
+  void require_queue() const {
     device->require_usable();
     if (Capture::of(*this) != nullptr) Capture::refuse();
+  }
+
+  runtime::Queue& queue() const {
+    require_queue();
     return *queue_;
+  }
+
+  /// Calls the queue, and once more without the pool's cache if it runs out of memory.
+  template <class Call, class... Argument>
+  decltype(auto) ask(Call call, const Argument&... arguments) const {
+    return device->pool.making_room([&] { return (queue().*call)(arguments...); });
   }
 
   /// Later work starts after all that is queued on that stream, or with `several_streams`, on any.

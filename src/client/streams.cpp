@@ -10,7 +10,7 @@ Device Client::device() const { return stream_->device->device; }
 
 const Properties& Client::properties() const { return stream_->device->backend->properties(); }
 
-void Client::wait() const { stream_->queue().wait(); }
+void Client::wait() const { stream_->ask(&runtime::Queue::wait); }
 
 Client Client::new_stream() const {
   stream_->device->require_usable();
@@ -23,7 +23,8 @@ Client Client::on_stream(NativeStream stream) const {
 }
 
 Event Client::mark() const {
-  return Event(std::make_shared<detail::EventState>(detail::EventState{stream_->device, stream_->queue().mark(false)}));
+  return Event(std::make_shared<detail::EventState>(
+      detail::EventState{stream_->device, stream_->ask(&runtime::Queue::mark, false)}));
 }
 
 void Client::wait_for(const Event& event) const {

@@ -91,6 +91,7 @@ class Queue {
   /// Null if launching them one by one is as good. The result does not outlive the queue.
   virtual std::unique_ptr<Recording> record(std::span<const Dispatch> /*dispatches*/) { return nullptr; }
 
+  /// Timed ones come in pairs, around a launch.
   virtual std::unique_ptr<Marker> mark(bool timed) = 0;
   /// Later work starts after a marker of this back end is reached.
   virtual void wait_for(Marker& marker) = 0;

@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <utility>
+#include <memory>
+#include <tuple>
 
 #include "ir/print.hpp"
 
@@ -42,16 +43,13 @@ std::uint64_t length_of(const ir::Signature& kernel, std::uint32_t memory, const
 }
 
 void PendingFault::record(const Error& fault) {
-  const std::scoped_lock lock(mutex_);
-  if (!fault_) fault_ = fault;
-  pending_ = true;
+  auto copy = std::make_unique<Error>(fault);
+  if (Error* none = nullptr; fault_.compare_exchange_strong(none, copy.get())) std::ignore = copy.release();
 }
 
 void PendingFault::throw_if_any() {
-  if (!pending_) return;
-  const std::scoped_lock lock(mutex_);
-  pending_ = false;
-  if (const std::optional<Error> fault = std::exchange(fault_, std::nullopt)) throw Error(*fault);
+  if (fault_ == nullptr) return;
+  if (const std::unique_ptr<Error> fault{fault_.exchange(nullptr)}) throw Error(*fault);
 }
 
 }  // namespace anydev::runtime

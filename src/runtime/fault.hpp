@@ -2,8 +2,6 @@
 
 #include <atomic>
 #include <cstdint>
-#include <mutex>
-#include <optional>
 
 #include <anydev/error.hpp>
 
@@ -28,13 +26,14 @@ std::uint64_t length_of(const ir::Signature& kernel, std::uint32_t memory, const
 /// Keeps the first fault until a wait reports it.
 class PendingFault {
  public:
+  ~PendingFault() { delete fault_.load(); }
+
   void record(const Error& fault);
   void throw_if_any();
 
  private:
-  std::atomic<bool> pending_{false};
-  std::mutex mutex_;
-  std::optional<Error> fault_;
+  /// Owned. It has no lock, which a forked child could inherit.
+  std::atomic<Error*> fault_{nullptr};
 };
 
 }  // namespace anydev::runtime

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "runtime/check/interpreter.hpp"
+#include "runtime/fork_locks.hpp"
 #include "runtime/host_backend.hpp"
 
 namespace anydev::runtime::check {
@@ -44,7 +45,7 @@ class InterpreterBackend : public HostBackend {
   }
 
  private:
-  std::mutex mutex_;
+  FreeAfterFork mutex_;
 };
 
 /// Learning that it is reached is as good as waiting for it.

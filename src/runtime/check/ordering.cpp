@@ -19,14 +19,14 @@ bool overlap(const Footprint& a, const Footprint& b) {
 }  // namespace
 
 StreamOrder::Stream StreamOrder::add_stream() {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(*mutex_);
   streams_.emplace_back();
   return streams_.size() - 1;
 }
 
 std::optional<Error> StreamOrder::submit(Stream stream, const std::string& what,
                                          const std::vector<Footprint>& footprints) {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(*mutex_);
   Clock& clock = streams_[stream];
   const std::uint64_t time = ++clock[stream];
   std::optional<Error> fault;
@@ -52,23 +52,23 @@ std::optional<Error> StreamOrder::submit(Stream stream, const std::string& what,
 }
 
 StreamOrder::Clock StreamOrder::mark(Stream stream) {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(*mutex_);
   return streams_[stream];
 }
 
 void StreamOrder::stream_waits(Stream stream, const Clock& clock) {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(*mutex_);
   advance(streams_[stream], clock);
 }
 
 void StreamOrder::host_waits(const Clock& clock) {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(*mutex_);
   advance(host_, clock);
   std::erase_if(uses_, [&](const Use& use) { return use.time <= host_[use.stream]; });
 }
 
 void StreamOrder::forget(const std::byte* first, const std::byte* end) {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(*mutex_);
   std::erase_if(uses_, [&](const Use& use) { return overlap(use.footprint, {first, end, Touch::write}); });
 }
 

@@ -11,6 +11,7 @@
 #include <anydev/error.hpp>
 
 #include "runtime/check/races.hpp"
+#include "runtime/fork_locks.hpp"
 
 namespace anydev::runtime::check {
 
@@ -46,7 +47,7 @@ class StreamOrder {
     std::string what;
   };
 
-  std::mutex mutex_;
+  AwaitedByFork<std::mutex> mutex_;
   std::vector<Clock> streams_;
   Clock host_;
   /// Those that the host has not waited for.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cstdio>
 #include <cstdlib>
@@ -16,6 +17,7 @@
 #include "codegen/cpu_abi.hpp"
 #include "runtime/cpu/thread_pool.hpp"
 #include "runtime/host_backend.hpp"
+#include "runtime/llvm_plugin.hpp"
 
 namespace anydev::runtime::cpu {
 namespace {
@@ -70,24 +72,27 @@ class CpuProgram final : public Program {
   std::uint64_t entry_offset_;
 };
 
-/// Memory that this thread keeps for the blocks that it runs, with a cleared header. Null if there is none to be had.
-CpuScratchHeader* scratch_of_thread(std::uint64_t bytes) noexcept {
-  // Not a vector, since destructors that run after its own, as a program's statics' do, may still launch kernels.
-  thread_local std::span<CpuScratchHeader> lines;
+/// Memory that this thread keeps for the blocks that it runs. It is not a vector, since destructors that run after its
+/// own, as a program's statics' do, may still launch kernels.
+thread_local std::span<CpuScratchHeader> thread_scratch;
+
+[[gnu::noinline]] bool grow_scratch(std::uint64_t bytes) noexcept {
   struct Owner {
-    static void release() { delete[] std::exchange(lines, {}).data(); }
+    static void release() { delete[] std::exchange(thread_scratch, {}).data(); }
     ~Owner() { release(); }
   };
-  if (lines.size_bytes() < bytes) {
-    thread_local const Owner owner;
-    Owner::release();
-    const std::size_t count = bytes / sizeof(CpuScratchHeader);
-    auto* made = new (std::nothrow) CpuScratchHeader[count]();
-    if (made == nullptr) return nullptr;
-    lines = {made, count};
-  }
-  lines[0] = {};
-  return lines.data();
+  Owner::release();
+  const std::size_t count = bytes / sizeof(CpuScratchHeader);
+  auto* made = new (std::nothrow) CpuScratchHeader[count]();
+  if (made == nullptr) return false;
+  thread_local const Owner owner;
+  thread_scratch = {made, count};
+  return true;
+}
+
+/// False if there is not that much to be had.
+bool reserve_scratch(std::uint64_t bytes) noexcept {
+  return thread_scratch.size_bytes() >= bytes || grow_scratch(bytes);
 }
 
 void print_lanes(const codegen::CpuLaunch* launch, std::uint64_t number, std::uint64_t mask,
@@ -114,14 +119,14 @@ class CpuBackend final : public HostBackend {
   }
 
   std::string generate(const ir::Kernel& kernel) override {
-    return flatten(codegen::compile(kernel, target_, codegen::Output::image));
+    return flatten(codegen::compile(kernel, target_, codegen::Output::image, llvm_plugin()));
   }
 
   std::unique_ptr<Program> load(const ir::Kernel& kernel, const std::string& generated) override {
     return std::make_unique<CpuProgram>(kernel, unflatten(generated));
   }
 
-  Listing list(const ir::Kernel& kernel) override { return codegen::list(kernel, target_); }
+  Listing list(const ir::Kernel& kernel) override { return codegen::list(kernel, target_, llvm_plugin()); }
 
   std::optional<Error> run(const Dispatch& dispatch) override {
     const auto& program = static_cast<const CpuProgram&>(*dispatch.program);
@@ -130,28 +135,27 @@ class CpuBackend final : public HostBackend {
       buffers[i] = {host_pointer(dispatch.buffers[i].start), dispatch.buffers[i].count};
     const codegen::CpuLaunch launch{print_lanes, &program.signature(), buffers.data(), dispatch.scalars.data(),
                                     dispatch.blocks};
-    std::atomic<bool> starved{false};
+    // Before any block runs, since a launch that runs out of memory is made again.
+    if (!reserve_scratch(program.scratch_bytes)) {
+      throw Error(Reason::out_of_memory, fmt::format("kernel {:?} needs {} bytes for each thread of the host",
+                                                     program.signature().name, program.scratch_bytes));
+    }
     // The fault of the earliest blocks, so that the report does not depend on timing.
     std::mutex fault_mutex;
     std::uint64_t fault_block = UINT64_MAX;
     CpuScratchHeader fault{};
 
-    const std::uint64_t blocks = std::uint64_t{dispatch.blocks[0]} * dispatch.blocks[1] * dispatch.blocks[2];
-    pool_.run(blocks, program.grain, [&](std::uint64_t first, std::uint64_t last) {
-      CpuScratchHeader* scratch = scratch_of_thread(program.scratch_bytes);
-      if (scratch == nullptr) return starved.store(true);
-      program.entry()(&launch, scratch, first, last);
-      if (scratch->streamed != 0) std::atomic_thread_fence(std::memory_order_seq_cst);
-      if (scratch->fault_site_plus_one == 0) return;
+    const auto run_blocks = [&](std::uint64_t first, std::uint64_t last) {
+      CpuScratchHeader& scratch = thread_scratch.front() = {};
+      program.entry()(&launch, &scratch, first, last);
+      if (scratch.streamed != 0) std::atomic_thread_fence(std::memory_order_seq_cst);
+      if (scratch.fault_site_plus_one == 0) return;
       const std::scoped_lock lock(fault_mutex);
-      if (first < fault_block) fault = *scratch;
+      if (first < fault_block) fault = scratch;
       fault_block = std::min(fault_block, first);
-    });
-
-    const ir::Signature& kernel = program.signature();
-    if (starved)
-      throw Error(Reason::out_of_memory, fmt::format("kernel {:?} needs {} bytes for each thread of the host",
-                                                     kernel.name, program.scratch_bytes));
+    };
+    const std::uint64_t blocks = std::uint64_t{dispatch.blocks[0]} * dispatch.blocks[1] * dispatch.blocks[2];
+    pool_.run(blocks, program.grain, run_blocks, {reserve_scratch, program.scratch_bytes});
     return fault_in(fault, dispatch);
   }
 

@@ -12,6 +12,7 @@
 
 #include "base/fork.hpp"
 #include "base/log.hpp"
+#include "runtime/fork_locks.hpp"
 
 namespace anydev::runtime::cpu {
 namespace {
@@ -63,7 +64,7 @@ struct ThreadPool::State {
       seen = epoch.load();
       // Announce first and look second, while the caller closes first and looks second: one must see the other.
       ++helpers;
-      if (open) work(thread);
+      if (open && (provision.reserve == nullptr || provision.reserve(provision.bytes))) work(thread);
       if (--helpers == 0) helpers.notify_one();
     }
   }
@@ -73,7 +74,7 @@ struct ThreadPool::State {
     epoch.notify_all();
   }
 
-  std::mutex in_use;
+  FreeAfterFork in_use;
   /// The process that started the workers, by its fork generation.
   std::optional<std::uint32_t> started_in;
 
@@ -81,10 +82,12 @@ struct ThreadPool::State {
   std::atomic<std::uint32_t> helpers{0};
   std::atomic<bool> open{false};
   std::atomic<bool> stopping{false};
+  Provision provision;
   Function function = nullptr;
   const void* context = nullptr;
   std::uint64_t chunk = 1;
-  std::vector<Share> shares;
+  /// Apart from the line above, which each job changes.
+  alignas(64) std::vector<Share> shares;
 };
 
 ThreadPool::ThreadPool(std::uint32_t threads) : state_(std::make_shared<State>(threads)) {}
@@ -94,15 +97,17 @@ ThreadPool::~ThreadPool() {
   state_->announce();
 }
 
-void ThreadPool::run(std::uint64_t count, std::uint64_t grain, const void* context, Function function) {
+void ThreadPool::run(std::uint64_t count, std::uint64_t grain, Provision provision, const void* context,
+                     Function function) {
   State& state = *state_;
   const std::uint64_t threads = state.shares.size();
   std::unique_lock lock(state.in_use, std::defer_lock);
   if (threads == 1 || count < 2 * grain || !lock.try_lock()) return function(context, 0, count);
 
   if (const std::uint32_t process = base::fork_generation(); std::exchange(state.started_in, process) != process) {
-    // A forked child has none of its parent's workers, though one may have been counted at that moment.
+    // A forked child has none of its parent's workers, though they may have been at a job at that moment.
     state.helpers = 0;
+    state.open = false;
     try {
       for (std::size_t thread = 1; thread < threads; ++thread)
         std::thread([shared = state_, thread] { shared->serve(thread); }).detach();
@@ -111,6 +116,7 @@ void ThreadPool::run(std::uint64_t count, std::uint64_t grain, const void* conte
     }
   }
 
+  state.provision = provision;
   state.function = function;
   state.context = context;
   state.chunk = std::max(grain, count / (threads * chunks_per_thread));

@@ -7,6 +7,7 @@
 #include "runtime/cuda/context.hpp"
 #include "runtime/cuda_like/backend.hpp"
 #include "runtime/cuda_like/program.hpp"
+#include "runtime/llvm_plugin.hpp"
 
 namespace anydev::runtime::cuda {
 namespace {
@@ -49,7 +50,7 @@ class CudaBackend final : public cuda_like::CudaLikeBackend {
   const Properties& properties() const override { return properties_; }
 
   std::string generate(const ir::Kernel& kernel) override {
-    return codegen::compile(kernel, target_, codegen::Output::assembly).bytes;
+    return codegen::compile(kernel, target_, codegen::Output::assembly, llvm_plugin()).bytes;
   }
 
   std::unique_ptr<Program> load(const ir::Kernel& kernel, const std::string& ptx) override {
@@ -61,7 +62,7 @@ class CudaBackend final : public cuda_like::CudaLikeBackend {
     return program;
   }
 
-  Listing list(const ir::Kernel& kernel) override { return codegen::list(kernel, target_); }
+  Listing list(const ir::Kernel& kernel) override { return codegen::list(kernel, target_, llvm_plugin()); }
 
  private:
   const Context& context() const override { return cuda_; }

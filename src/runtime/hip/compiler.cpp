@@ -1,7 +1,6 @@
 #include "runtime/hip/compiler.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <filesystem>
 #include <memory>
@@ -9,7 +8,6 @@
 
 #include <anydev/error.hpp>
 
-#include "base/log.hpp"
 #include "base/text.hpp"
 #include "codegen/source/hip.hpp"
 #include "ir/passes.hpp"
@@ -49,7 +47,6 @@ std::string Compiler::release() const {
 }
 
 std::string Compiler::compile(const ir::Kernel& kernel, const std::string& architecture) const {
-  base::log(fmt::format("compiling kernel {:?} for blocks of {}", kernel.name, fmt::join(kernel.block, " x ")));
   const std::string text = codegen::source::print_hip(ir::optimize(kernel));
   const std::string target = "--offload-arch=" + architecture;
   std::vector<const char*> options(codegen::source::hip_options.begin(), codegen::source::hip_options.end());

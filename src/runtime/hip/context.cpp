@@ -30,8 +30,10 @@ Context::Context(Device device, const driver::ComputeApi& calls, const DeviceInf
 }
 
 driver::Result Context::enter(int& hosts_device) const noexcept {
-  const driver::Result result = hip.current_device(&hosts_device);
-  return result != driver::success || hosts_device == card_ ? result : hip.set_current_device(card_);
+  driver::Result result = hip.current_device(&hosts_device);
+  if (result == driver::success && hosts_device != card_) result = hip.set_current_device(card_);
+  if (result != driver::success) leave(card_, result);
+  return result;
 }
 
 void Context::leave(int hosts_device, driver::Result result) const noexcept {

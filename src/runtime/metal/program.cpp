@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
 
 #include "codegen/source/cpp_dialect.hpp"
 #include "codegen/source/msl.hpp"
@@ -23,12 +22,6 @@ constexpr std::size_t most_launch_bytes =
     sizeof(source::MslHeader) + ir::most_buffers * sizeof(source::MslBuffer) + ir::most_scalar_bytes;
 static_assert(most_launch_bytes <= 4096, "setBytes takes no more");
 
-std::vector<std::uint32_t> a_slot_each(const ir::Kernel& kernel) {
-  std::vector<std::uint32_t> slots(source::buffer_count(kernel));
-  std::iota(slots.begin(), slots.end(), 0);
-  return slots;
-}
-
 /// Metal's fast maths regroups sums and takes all numbers to be finite, which not even `FloatMode::fast` allows.
 Owned compile_options(const Context& metal) {
   const driver::Api& api = metal.api;
@@ -45,11 +38,11 @@ Owned compile_options(const Context& metal) {
 
 }  // namespace
 
-std::string print_unshared(const ir::Kernel& ssa) { return source::print_msl(ssa, a_slot_each(ssa)); }
+std::string print_unshared(const ir::Kernel& ssa) { return source::print_msl(ssa, no_sharing(ssa)); }
 
 MetalProgram::MetalProgram(const Context& context, const ir::Kernel& traced)
     : Program(traced), metal_(context), ssa_(ir::optimize(traced)) {
-  if (const Slots slots = a_slot_each(ssa_); slots.size() <= most_slots) pipeline_for(slots);
+  if (const Sharing slots = no_sharing(ssa_); slots.size() <= most_slots) pipeline_for(slots);
 }
 
 Owned MetalProgram::compile(const std::string& source) const {
@@ -80,7 +73,7 @@ Owned MetalProgram::compile(const std::string& source) const {
   return pipeline;
 }
 
-Object MetalProgram::pipeline_for(const Slots& slots) const {
+Object MetalProgram::pipeline_for(const Sharing& slots) const {
   const std::scoped_lock lock(mutex_);
   auto found = pipelines_.find(slots);
   if (found == pipelines_.end()) found = pipelines_.emplace(slots, compile(source::print_msl(ssa_, slots))).first;
@@ -91,7 +84,7 @@ void MetalProgram::launch(Batch& batch, const Dispatch& dispatch, Object report)
   std::array<std::byte, most_launch_bytes> packed;
   std::byte* end = packed.data() + sizeof(source::MslHeader);
   std::vector<Object> buffers;
-  Slots slots;
+  Sharing slots;
   for (const Binding& argument : dispatch.buffers) {
     Object buffer = argument.start.memory != nullptr ? buffer_of(argument.start) : metal_.stand_in();
     slots.push_back(static_cast<std::uint32_t>(std::ranges::find(buffers, buffer) - buffers.begin()));

@@ -2,9 +2,9 @@
 
 #include <map>
 #include <mutex>
-#include <vector>
 
 #include "runtime/metal/batch.hpp"
+#include "runtime/sharing.hpp"
 
 namespace anydev::runtime::metal {
 
@@ -20,16 +20,13 @@ class MetalProgram final : public Program {
   void launch(Batch& batch, const Dispatch& dispatch, Object report) const;
 
  private:
-  /// For each buffer argument, which of the launch's different buffers it is in.
-  using Slots = std::vector<std::uint32_t>;
-
-  Object pipeline_for(const Slots& slots) const;
+  Object pipeline_for(const Sharing& slots) const;
   Owned compile(const std::string& source) const;
 
   const Context& metal_;
   ir::Kernel ssa_;
   mutable std::mutex mutex_;
-  mutable std::map<Slots, Owned> pipelines_;
+  mutable std::map<Sharing, Owned> pipelines_;
 };
 
 }  // namespace anydev::runtime::metal

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
 
 #include "codegen/source/printer.hpp"
 #include "ir/passes.hpp"
@@ -13,12 +12,6 @@ namespace anydev::runtime::wgpu {
 namespace {
 
 namespace source = codegen::source;
-
-std::vector<std::uint32_t> no_sharing(const ir::Kernel& kernel) {
-  std::vector<std::uint32_t> sharing(std::ranges::count(kernel.memories, ir::Space::buffer, &ir::Memory::space));
-  std::iota(sharing.begin(), sharing.end(), 0);
-  return sharing;
-}
 
 /// One binding is for faults.
 std::size_t most_bindings(const Context& context) { return context.limits().maxStorageBuffersPerShaderStage - 1; }

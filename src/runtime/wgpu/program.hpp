@@ -6,6 +6,7 @@
 
 #include "codegen/source/wgsl.hpp"
 #include "runtime/backend.hpp"
+#include "runtime/sharing.hpp"
 #include "runtime/wgpu/batch.hpp"
 
 namespace anydev::runtime::wgpu {
@@ -24,9 +25,6 @@ class WgpuProgram final : public Program {
   void launch(Batch& batch, const Dispatch& dispatch, WGPUBuffer report) const;
 
  private:
-  /// As `print_wgsl` takes it.
-  using Sharing = std::vector<std::uint32_t>;
-
   struct Variant {
     std::vector<codegen::source::WgslShader::Binding> bindings;
     std::uint32_t launch_bytes;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <utility>
 
@@ -104,7 +105,7 @@ class WgpuQueue final : public Queue {
 
   void launch(const Dispatch& dispatch) override {
     const auto held = wgpu_.lock();
-    may_have_fault_ = true;
+    ++launches_;
     static_cast<const WgpuProgram&>(*dispatch.program).launch(batch_, dispatch, report_.get());
   }
 
@@ -116,10 +117,7 @@ class WgpuQueue final : public Queue {
   void wait() override {
     // One at a time, so that no thread returns while another is still fetching the fault.
     const std::scoped_lock waiting(wait_mutex_);
-    std::optional<Download> report = take_report();
-    batch_.wait(batch_.submit());
-    WgslFault fault{};
-    if (report) batch_.receive(std::move(*report), 0, std::as_writable_bytes(std::span(&fault, 1)));
+    const WgslFault fault = take_fault();
     if (fault.kind == WgslFault::none) return;
     const ir::Signature& kernel = reinterpret_cast<const Program*>(fault.code)->signature();
     if (fault.kind == WgslFault::out_of_range) throw out_of_range(kernel);
@@ -135,21 +133,29 @@ class WgpuQueue final : public Queue {
   }
 
  private:
-  std::optional<Download> take_report() {
-    const auto held = wgpu_.lock();
-    if (!may_have_fault_) return std::nullopt;
-    Download report = batch_.download({report_.get(), 0}, sizeof(WgslFault));
-    batch_.clear({report_.get(), 0}, sizeof(WgslFault));
-    may_have_fault_ = false;
-    return report;
+  /// Waits for all work. A fault stays on the device until it has arrived, so a wait that fails does not lose it.
+  WgslFault take_fault() {
+    WgslFault fault{};
+    const std::uint64_t launches = launches_;
+    if (launches == launches_reported_) {
+      batch_.wait(batch_.submit());
+      return fault;
+    }
+    Download report = batch_.download({report_.get(), 0}, sizeof(fault));
+    batch_.wait(batch_.submit());
+    batch_.receive(std::move(report), 0, std::as_writable_bytes(std::span(&fault, 1)));
+    if (fault.kind != WgslFault::none) batch_.clear({report_.get(), 0}, sizeof(fault));
+    launches_reported_ = launches;
+    return fault;
   }
 
   const Context& wgpu_;
   Batch& batch_;
   OwnKernels& kernels_;
   Owned<WGPUBuffer> report_;
-  bool may_have_fault_ = false;
+  std::atomic<std::uint64_t> launches_{0};
   std::mutex wait_mutex_;
+  std::uint64_t launches_reported_ = 0;
 };
 
 }  // namespace
