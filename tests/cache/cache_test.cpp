@@ -1,8 +1,11 @@
 #include <gmock/gmock.h>
+#include <sys/ptrace.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <fstream>
 #include <set>
 
@@ -11,9 +14,11 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "client/kernel_cache.hpp"
+#include "client/scenarios.hpp"
 #include "client/state.hpp"
 #include "lang/tracer.hpp"
 #include "runtime/cpu/backend.hpp"
+#include "under_caps.hpp"
 
 namespace anydev {
 namespace {
@@ -32,7 +37,9 @@ class Cache : public ::testing::Test {
   void SetUp() override {
     folder = fs::path(::testing::TempDir()) / ("anydev-cache-" + std::to_string(getpid())) / "a folder";
     setenv("ANYDEV_CACHE_DIR", folder.c_str(), 1);
-    set_log_callback([this](std::string_view message) { compilations += message.starts_with("compiling") ? 1 : 0; });
+    set_log_callback([this](std::string_view message) {
+      compilations += message.starts_with("preparing") && !message.ends_with("from the cache") ? 1 : 0;
+    });
   }
 
   void TearDown() override {
@@ -68,6 +75,41 @@ class Cache : public ::testing::Test {
     int status = -1;
     waitpid(child, &status, 0);
     return status == 0;
+  }
+
+  /// Stores in a child, and calls `interfere` with it while it is stopped before or after one of its system calls, of
+  /// which there are two steps each. False if it had finished by then.
+  bool store_until(int step, const std::string& code, const std::function<void(pid_t)>& interfere) const {
+    const pid_t child = in_child([&] {
+      std::signal(SIGXFSZ, SIG_IGN);
+      if (ptrace(PTRACE_TRACEME, 0, nullptr, nullptr) != 0 || std::raise(SIGSTOP) != 0) return false;
+      KernelCache(folder).store("a1", code);
+      return true;
+    });
+    int status = 0;
+    for (int done = 0; waitpid(child, &status, 0) == child && WIFSTOPPED(status); ++done) {
+      if (done == step) {
+        interfere(child);
+        ptrace(PTRACE_DETACH, child, nullptr, nullptr);
+        waitpid(child, &status, 0);
+        return true;
+      }
+      ptrace(PTRACE_SYSCALL, child, nullptr, nullptr);
+    }
+    return false;
+  }
+
+  void interfere_at_each_step(const char* kind, const std::function<void(pid_t)>& interfere) const {
+    const KernelCache cache(folder);
+    cache.store("a1", "old");
+    int step = 0;
+    for (const std::string code(10'000, 'x'); store_until(step, code, interfere); ++step) {
+      EXPECT_THAT(cache.find("a1"), ::testing::Optional(::testing::AnyOf("old", code))) << step;
+      cache.store("a1", "old");
+      EXPECT_EQ(cache.find("a1"), "old") << step;
+    }
+    if (step == 0) GTEST_SKIP() << "this system does not let a process trace its child";
+    scenarios::report_faults(kind, step);
   }
 
   fs::path folder;
@@ -162,6 +204,82 @@ TEST_F(Cache, AFolderThatCannotBeWrittenCostsOnlyTime) {
     setenv("ANYDEV_CACHE_DIR", path, 1);
     EXPECT_TRUE(runs_right()) << path;
   }
+}
+
+TEST_F(Cache, AWriterMayBeKilledAtEachStep) {
+  interfere_at_each_step("writers killed", [](pid_t writer) { kill(writer, SIGKILL); });
+}
+
+TEST_F(Cache, TheDiskMayFillAtEachStep) {
+  interfere_at_each_step("disks filled", [](pid_t writer) {
+    const rlimit full{100, 100};
+    EXPECT_EQ(prlimit(writer, RLIMIT_FSIZE, &full, nullptr), 0);
+  });
+  EXPECT_EQ(entries().size(), 1);
+}
+
+TEST_F(Cache, AnEntryThatIsTooLargeIsNotKeptAndCostsNoOther) {
+  under_caps([&] {
+    const KernelCache cache(folder);
+    cache.store("a1", "small");
+    cache.store("a2", std::string(16 << 20, 'x'));
+    EXPECT_EQ(cache.find("a1"), "small");
+    EXPECT_EQ(entries().size(), 1);
+  });
+}
+
+TEST_F(Cache, WhateverIsInAnEntrysPlaceOrItsFoldersIsNeitherRunNorOverwritten) {
+  ASSERT_TRUE(runs_right());
+  const fs::path entry = entries().at(0);
+  // A good entry, which would count as a hit, stands for the user's file and for the other's code.
+  const fs::path outside = folder.parent_path() / "outside";
+  const fs::path bait = outside / entry.filename();
+  fs::create_directory(outside);
+  fs::permissions(outside, fs::perms::owner_all);
+  fs::copy_file(entry, bait);
+  fs::last_write_time(bait, fs::last_write_time(bait) - std::chrono::hours(1));
+  const auto written = fs::last_write_time(bait);
+
+  const std::vector<std::function<void(const fs::path&)>> plants{
+      [&](const fs::path& path) { fs::create_symlink(path == entry ? bait : outside, path); },
+      [](const fs::path& path) { fs::create_symlink(path, path); },
+      [](const fs::path& path) { fs::create_symlink("/dev/zero", path); },
+      [](const fs::path& path) { ASSERT_EQ(mkfifo(path.c_str(), S_IRWXU), 0); },
+      [](const fs::path& path) { fs::create_directory(path); },
+      [](const fs::path& path) {
+        std::ofstream(path).close();
+        fs::permissions(path, fs::perms::owner_all);
+        fs::resize_file(path, std::uintmax_t{4} << 30U);
+      },
+      [&](const fs::path& path) {
+        fs::permissions(bait, fs::perms::others_write, fs::perm_options::add);
+        fs::create_hard_link(bait, path);
+      }};
+  for (const auto& plant : plants) {
+    for (const fs::path& place : {entry, entry.parent_path(), folder}) {
+      SCOPED_TRACE(place.string() + ", plant " + std::to_string(&plant - plants.data()));
+      fs::remove_all(folder);
+      fs::create_directories(entry.parent_path());
+      fs::permissions(entry.parent_path(), fs::perms::owner_all);
+      fs::remove_all(place);
+      plant(place);
+      under_caps([&] {
+        alarm(60);
+        EXPECT_TRUE(runs_right());
+        EXPECT_EQ(compilations, 2);
+      });
+      EXPECT_EQ(fs::last_write_time(bait), written);
+    }
+  }
+}
+
+TEST_F(Cache, AnotherUsersEntryIsNotRunAndTheirParentFolderDoesNoHarm) {
+  ASSERT_TRUE(runs_right());
+  if (chown(entries().at(0).c_str(), geteuid() + 1, -1) != 0) GTEST_SKIP() << "giving a file away needs root";
+  ASSERT_EQ(chown(folder.c_str(), geteuid() + 1, -1), 0);
+  fs::permissions(folder, fs::perms::all);
+  for (int run = 0; run < 2; ++run) EXPECT_TRUE(runs_right());
+  EXPECT_EQ(compilations, 2);
 }
 
 TEST_F(Cache, ManyProcessesWriteAtOnce) {

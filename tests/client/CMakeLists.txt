@@ -1,5 +1,9 @@
-anydev_test(client_test SOURCES exit_test.cpp launch_test.cpp soak_test.cpp LIBRARIES anydev::anydev)
-anydev_test(host_memory_test SOURCES host_memory_test.cpp LIBRARIES anydev::anydev)
+add_library(scenarios STATIC scenarios.cpp)
+anydev_test_settings(scenarios anydev::anydev)
+
+anydev_test(client_test SOURCES exit_test.cpp fork_test.cpp launch_test.cpp limits_test.cpp soak_test.cpp
+  LIBRARIES anydev::anydev scenarios)
+anydev_test(host_memory_test SOURCES host_memory_test.cpp LIBRARIES anydev::anydev scenarios)
 
 if(ANYDEV_WGPU)
   # An application brings a copy of its own.

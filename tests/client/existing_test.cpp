@@ -177,6 +177,19 @@ TEST_F(Existing, WhatABufferCannotDoLeavesTheClientWorking) {
   EXPECT_EQ(application.heard.size(), 1) << "its own mistakes still reach it";
 }
 
+TEST_F(Existing, WorkIsStillSubmittedAtOnceAfterATimedLaunchFails) {
+  const WgpuApplication application([](WGPULimits& limits) { limits.maxStorageBuffersPerShaderStage = 3; },
+                                    {WGPUFeatureName_TimestampQuery});
+  const Client gpu = client_of(application);
+  const Kernel add{"add", [](k::In<int> a, k::In<int> b, k::Out<int> sum) { sum[0] = a[0] + b[0]; }};
+  const auto launch = [&] { gpu.launch(add, {.threads = 1}, gpu.zeros<int>(1), gpu.zeros<int>(1), gpu.zeros<int>(1)); };
+  EXPECT_TRUE(says(error_of([&] { gpu.profile(launch); }), Reason::missing_feature, "3 different buffers"));
+  WGPUBuffer buffer = application.new_buffer(sizeof(int));
+  const auto x = gpu.adopt<int>({buffer}, 1);
+  append(gpu, 7, x);
+  EXPECT_EQ(application.read(buffer, 1), Ints{7});
+}
+
 TEST_F(Existing, AnotherThreadMayPollTheDevice) {
   const WgpuApplication application;
   const Client gpu = client_of(application);

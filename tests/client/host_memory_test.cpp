@@ -1,16 +1,27 @@
 // A program of its own, since it replaces operator new.
 
 #include <gtest/gtest.h>
+#include <pthread.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <new>
 
 #include <anydev/anydev.hpp>
 
+#include "client/scenarios.hpp"
+#include "client/state.hpp"
+#include "runtime/cpu/backend.hpp"
+#include "under_caps.hpp"
+
 namespace {
 
 /// When this counts down to zero, that allocation fails.
 thread_local long allocations_until_failure = 0;
+
+/// Of the memory that a thread needs to run blocks.
+std::atomic<bool> only_main_thread_gets_scratch = false;
+std::atomic<int> scratch_refusals = 0;
 
 }  // namespace
 
@@ -20,6 +31,12 @@ void* operator new(std::size_t bytes) {
   if (void* memory = fails ? nullptr : std::malloc(bytes)) return memory;
   throw std::bad_alloc();
 }
+void* operator new[](std::size_t bytes, std::align_val_t alignment, const std::nothrow_t& /*tag*/) noexcept {
+  if (!only_main_thread_gets_scratch || gettid() == getpid()) return operator new(bytes, alignment, std::nothrow);
+  ++scratch_refusals;
+  return nullptr;
+}
+void operator delete[](void* memory, std::align_val_t alignment) noexcept { operator delete(memory, alignment); }
 void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
 
@@ -62,7 +79,77 @@ TEST(HostMemory, EachAllocationMayFailAndTheClientGoesOn) {
     ASSERT_EQ(client.memory_stats().in_use, 0U) << "after allocation " << failing;
     ASSERT_EQ(use(client), 264) << "after allocation " << failing;
   }
-  EXPECT_GT(failures, 0);
+  scenarios::report_faults("allocations of the host", failures);
+}
+
+void expect_to_double_many(const Client& client) {
+  const Buffer<float> x = client.upload(std::vector(1 << 20, 1.0F));
+  // So that the pool has something to give up, and would launch again.
+  client.uninitialized<float>(1);
+  client.launch(twice_kernel, {.threads = x.size()}, x);
+  ASSERT_TRUE(client.download(x) == std::vector(x.size(), 2.0F));
+}
+
+Client with_four_threads() {
+  return detail::make_client(Device::cpu(), runtime::cpu::open("cpu", runtime::cpu::default_machine(), 4));
+}
+
+TEST(HostMemory, AWorkerThatGetsNoneLeavesItsBlocksToOthers) {
+  in_a_child([] {
+    only_main_thread_gets_scratch = true;
+    const Client client = with_four_threads();
+    int launches = 0;
+    while (launches < 20 && !HasFailure()) {
+      expect_to_double_many(client);
+      launches += scratch_refusals.exchange(0) != 0 ? 1 : 0;
+    }
+    scenarios::report_faults("launches with a worker refused", launches);
+  });
+}
+
+TEST(HostMemory, ThreadsMayFailToStart) {
+  in_a_child([] {
+    pthread_attr_t huge;
+    pthread_attr_init(&huge);
+    pthread_attr_setstacksize(&huge, std::size_t{1} << 60U);
+    ASSERT_EQ(pthread_setattr_default_np(&huge), 0);
+    int complaints = 0;
+    set_log_callback(
+        [&](std::string_view line) { complaints += line.starts_with("running on fewer threads") ? 1 : 0; });
+    const Client client = with_four_threads();
+    for (int launch = 0; launch < 2; ++launch) expect_to_double_many(client);
+    EXPECT_EQ(complaints, 1);
+  });
+}
+
+// As the room grows, a buffer's pages fail first, and then each worker's stack.
+TEST(HostMemory, TheAddressSpaceMayRunOutAtAnyPoint) {
+  if (is_sanitized) GTEST_SKIP() << "a sanitizer maps memory of its own";
+  int limits = 0;
+  for (std::uint64_t room = 0; room <= 40 << 20; room += 2 << 20, ++limits) {
+    in_a_child([&] {
+      SCOPED_TRACE(room);
+      const Client client = with_four_threads();
+      client.launch(twice_kernel, {.threads = 0}, Buffer<float>());
+      std::uint64_t pages = 0;
+      std::ifstream("/proc/self/statm") >> pages;
+      rlimit limit{};
+      getrlimit(RLIMIT_AS, &limit);
+      const rlimit lowered{pages * getpagesize() + room, limit.rlim_max};
+      ASSERT_EQ(setrlimit(RLIMIT_AS, &lowered), 0);
+      float last = 0;
+      const std::optional<Error> error = scenarios::failure_of([&] {
+        const Buffer<float> x = client.uninitialized<float>(1 << 20);
+        client.fill(x, 1);
+        client.launch(twice_kernel, {.threads = x.size()}, x);
+        client.download(x.slice(x.size() - 1, 1), std::span(&last, 1));
+      });
+      setrlimit(RLIMIT_AS, &limit);
+      EXPECT_TRUE(error ? error->reason() == Reason::out_of_memory : last == 2 && room != 0);
+      expect_to_double_many(client);
+    });
+  }
+  scenarios::report_faults("limits on the address space", limits);
 }
 
 }  // namespace

@@ -32,12 +32,16 @@ class WgpuApplication {
     return first;
   }
 
-  /// Opens a device with no features, and with the adapter's limits as `lower` leaves them.
-  explicit WgpuApplication(const std::function<void(WGPULimits&)>& lower = [](WGPULimits&) {}) {
+  /// Opens a device with those features, and with the adapter's limits as `lower` leaves them.
+  explicit WgpuApplication(
+      const std::function<void(WGPULimits&)>& lower = [](WGPULimits&) {},
+      const std::vector<WGPUFeatureName>& features = {}) {
     WGPULimits limits{};
     wgpuAdapterGetLimits(adapter(), &limits);
     lower(limits);
     WGPUDeviceDescriptor descriptor{};
+    descriptor.requiredFeatureCount = features.size();
+    descriptor.requiredFeatures = features.data();
     descriptor.requiredLimits = &limits;
     descriptor.deviceLostCallbackInfo = {
         nullptr, WGPUCallbackMode_AllowSpontaneous,

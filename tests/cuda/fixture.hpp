@@ -25,6 +25,13 @@ inline const Kernel append_digit{"append_digit", [](k::Config<int>, k::I32 digit
                                    x[k::global_id().x] = x[k::global_id().x] * 10 + digit;
                                  }};
 
+/// The simulated driver runs no PTX.
+inline int run_as_append_digit(const Ran& launch) {
+  for (int& value : std::span(launch.field<int*>(16), launch.field<std::uint64_t>(24)))
+    value = value * 10 + launch.field<int>(32);
+  return 0;
+}
+
 /// A test of the CUDA runtime on the simulated driver.
 struct OnCuda : testing::Test {
   OnCuda() {
@@ -51,11 +58,7 @@ struct OnCuda : testing::Test {
   /// A driver and a shared client last as long as their process. Kernels act as `append_digit` does.
   static void in_own_process(const std::function<void()>& checks) {
     in_a_child([&] {
-      driver().kernel = [](const Ran& launch) {
-        for (int& value : std::span(launch.field<int*>(16), launch.field<std::uint64_t>(24)))
-          value = value * 10 + launch.field<int>(32);
-        return 0;
-      };
+      driver().kernel = run_as_append_digit;
       checks();
       EXPECT_THAT(driver().misuses, testing::IsEmpty());
     });

@@ -6,6 +6,8 @@
 #include <anydev/anydev.hpp>
 
 #include "base/library.hpp"
+#include "client/scenarios.hpp"
+#include "client/state.hpp"
 #include "errors.hpp"
 #include "in_a_child.hpp"
 #include "runtime/hip/backend.hpp"
@@ -133,6 +135,44 @@ TEST_F(Hip, AFailedCompilationQuotesTheLog) {
   in_a_child([] {
     EXPECT_TRUE(says(error_of([] { expect_to_work(open("hip:0")); }), Reason::self_test_failed,
                      "unsupported option '--offload-arch=gfx1030'"));
+  });
+}
+
+TEST_F(Hip, EachCallOfHiprtcMayFail) {
+  // So that a kernel takes both attempts, and the first one's log is read.
+  machine.set("hiprtc.refuses", "--hiprtc-no-builtin-header");
+  machine.set_variable("ANYDEV_CACHE_DIR", "/dev/null");
+  in_a_child([] {
+    const auto open_own = [hip = select("hip:0")] {
+      return detail::make_client(hip.device, runtime::hip::open(hip.device, hip.info));
+    };
+    expect_to_work(open_own());
+    auto& hiprtc =
+        *base::Library("/opt/rocm/lib/libhiprtc.so.6").find<simulated::cuda::Activity*()>("hiprtcSimulatedActivity")();
+    const std::vector<std::string> calls = hiprtc.calls;
+    const auto second_attempt = std::find(calls.begin() + 1, calls.end(), "hiprtcCreateProgram");
+    ASSERT_NE(second_attempt, calls.end());
+    for (auto call = calls.begin(); call != calls.end(); ++call) {
+      const Client gpu = open_own();
+      hiprtc.failure = {*call, std::count(calls.begin(), call + 1, *call), 11};
+      if (call >= second_attempt) {
+        EXPECT_TRUE(says(error_of([&] { expect_to_work(gpu); }), Reason::invalid_kernel, "error 11")) << *call;
+      }
+      expect_to_work(gpu);
+      EXPECT_FALSE(hiprtc.failure);
+    }
+    EXPECT_THAT(driver().live, testing::IsEmpty());
+    scenarios::report_faults("calls of hiprtc", std::ssize(calls));
+  });
+  EXPECT_EQ(machine.calls("hiprtc destroy"), machine.calls("hiprtc create"));
+}
+
+TEST_F(Hip, EightThreadsPassBuffersAroundAndLeaveNoObject) {
+  with_gpu([](const Client& gpu) {
+    scenarios::soak(gpu, 0, 8);
+    const auto live = driver().live;
+    scenarios::soak(gpu, 1, 8);
+    EXPECT_EQ(driver().live, live);
   });
 }
 

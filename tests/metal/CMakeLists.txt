@@ -1,1 +1,2 @@
-anydev_test(metal_test SOURCES existing_test.cpp failures_test.cpp work_test.cpp LIBRARIES anydev::anydev simulator)
+anydev_test(metal_test SOURCES existing_test.cpp failures_test.cpp work_test.cpp
+  LIBRARIES anydev::anydev scenarios simulator)

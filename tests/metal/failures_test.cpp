@@ -1,11 +1,14 @@
 // Metal failing, and mistakes of ownership.
 
+#include "client/scenarios.hpp"
 #include "metal/fixture.hpp"
 
 namespace anydev {
 namespace {
 
 namespace driver = drivers::metal;
+using scenarios::failure_of;
+using scenarios::use_everything;
 using testing::ElementsAre;
 
 TEST_F(OnMetal, TheSimulationFindsMistakesOfOwnership) {
@@ -51,40 +54,55 @@ TEST_F(OnMetal, AProcessThatExitsWithAnObjectFails) {
   EXPECT_EXIT(exit_after([] { return open("metal:0"); }), testing::ExitedWithCode(70), "leaked an MTLCommandQueue");
 }
 
-/// Uses each kind of call.
-Ints some_work(const Client& client) {
-  const auto x = client.upload(Ints{1, 2, 3});
-  OnMetal::append(client, 4, x);
-  client.fill(x.slice(0, 1), 0);
-  const auto bytes = client.adopt<std::uint8_t>(x.native(), 12);
-  client.copy(bytes.slice(4, 1), bytes.slice(0, 1));
-  client.upload(Ints{5}, x.slice(2, 1));
-  OnMetal::append(client.new_stream(), 6, x);
-  return client.download(x);
+/// Opens a client and uses it. Whatever that throws, the client is then as good as new, or says that it is lost.
+std::optional<Error> failure_of_use() {
+  std::optional<Client> client;
+  std::optional<Error> error = failure_of([&] { use_everything(client.emplace(OnMetal::open_own()), 0); });
+  if (const auto later = client ? failure_of([&] { use_everything(*client, 0); }) : std::nullopt) {
+    EXPECT_TRUE(says(*later, Reason::device_lost));
+    EXPECT_TRUE(error && error->reason() == Reason::device_lost);
+  }
+  client.reset();
+  EXPECT_THAT(OnMetal::metal().leaks(), testing::IsEmpty());
+  return error;
 }
 
-TEST_F(OnMetal, WhicheverObjectMetalFailsToMakeThereIsNoWrongAnswerAndNoLeak) {
+void fail_each_object() {
+  use_everything(OnMetal::open_own(), 0);
+  const std::map<std::string, int> sent = OnMetal::metal().sent;
+  int faults = 0;
+  for (const char* selector : {"newCommandQueue", "newBufferWithLength:options:", "newLibraryWithSource:options:error:",
+                               "newFunctionWithName:", "newComputePipelineStateWithFunction:error:", "alloc",
+                               "commandBuffer", "computeCommandEncoder", "blitCommandEncoder", "contents"}) {
+    int errors = 0;
+    for (int call = 1; call <= sent.at(selector); ++call, ++faults) {
+      SCOPED_TRACE(std::string(selector) + " " + std::to_string(call));
+      OnMetal::metal().sent.clear();
+      OnMetal::metal().fails_at = {{selector, call}};
+      const std::optional<Error> error = failure_of_use();
+      if (!error) continue;
+      ++errors;
+      EXPECT_THAT(error->reason(), testing::AnyOf(Reason::driver_error, Reason::out_of_memory)) << error->what();
+    }
+    EXPECT_GT(errors, 0) << selector;
+  }
+  scenarios::report_faults("objects not made", faults);
+}
+
+TEST_F(OnMetal, EachObjectMayFailToBeMadeOnUnifiedMemory) { on_a_mac(fail_each_object); }
+TEST_F(OnMetal, EachObjectMayFailToBeMadeOnADiscreteGpu) { on_a_mac(fail_each_object, radeon); }
+
+TEST_F(OnMetal, EachCommandBufferMayFail) {
   on_a_mac(
       [] {
-        EXPECT_THAT(some_work(open_own()), ElementsAre(246, 246, 56));
-        const std::map<std::string, int> sent = metal().sent;
-        for (const char* selector :
-             {"newCommandQueue", "newBufferWithLength:options:", "newLibraryWithSource:options:error:",
-              "newFunctionWithName:", "newComputePipelineStateWithFunction:error:", "alloc", "commandBuffer",
-              "computeCommandEncoder", "blitCommandEncoder", "contents"}) {
-          int errors = 0;
-          for (int call = 1; call <= sent.at(selector); ++call) {
-            metal().sent.clear();
-            metal().fails_at = {{selector, call}};
-            try {
-              EXPECT_THAT(some_work(open_own()), ElementsAre(246, 246, 56)) << selector << " " << call;
-            } catch (const Error& error) {
-              ++errors;
-              EXPECT_THAT(error.reason(), testing::AnyOf(Reason::driver_error, Reason::out_of_memory)) << error.what();
-            }
-          }
-          EXPECT_GT(errors, 0) << selector;
+        use_everything(open_own(), 0);
+        const int committed = metal().sent.at("commit");
+        for (int earlier = 0; earlier < committed; ++earlier) {
+          metal().gpu_error = "Caused GPU Hang Error";
+          metal().runs_before_gpu_error = earlier;
+          EXPECT_TRUE(says(failure_of_use().value(), Reason::device_lost, "GPU Hang")) << earlier;
         }
+        scenarios::report_faults("failed command buffers", committed);
       },
       radeon);
 }
@@ -123,7 +141,7 @@ TEST_F(OnMetal, ALostDeviceCanBeOpenedAgain) {
     append(lost, 1, lost.zeros<int>(1));
     metal().gpu_error = "Caused GPU Address Fault Error";
     EXPECT_EQ(error_of([&] { lost.wait(); }).reason(), Reason::device_lost);
-    EXPECT_THAT(some_work(client(lost.device())), ElementsAre(246, 246, 56));
+    use_everything(client(lost.device()), 0);
   });
 }
 
@@ -140,6 +158,20 @@ TEST_F(OnMetal, MemoryPastTheBudgetIsRefusedAndQueuedWorkGivesItsOwnBack) {
         EXPECT_NO_THROW(client.uninitialized<int>(most_of_it));
       },
       {{"total", "1"}});
+}
+
+TEST_F(OnMetal, EightThreadsPassBuffersAroundAndLeaveNoObject) {
+  with_gpu([](const Client& client) { scenarios::soak(client, 0, 8); }, radeon);
+}
+
+TEST_F(OnMetal, AProcessMayExitWithWorkQueued) {
+  machine.add(simulated::apple({{"closed", "1"}}));
+  const auto queue_and_exit = [] {
+    static const Client client = open_own();
+    static const Buffer<int> x = scenarios::queue_work(client, 1);
+    std::exit(0);
+  };
+  EXPECT_EXIT(queue_and_exit(), testing::ExitedWithCode(0), "");
 }
 
 TEST_F(OnMetal, AForkedChildSendsNothing) {

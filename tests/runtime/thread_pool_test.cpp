@@ -10,6 +10,8 @@
 #include <thread>
 #include <vector>
 
+#include "in_a_child.hpp"
+
 namespace anydev::runtime::cpu {
 namespace {
 
@@ -84,6 +86,24 @@ TEST(ThreadPool, AChildForkedStraightAfterAJobHasWorkersOfItsOwn) {
     ASSERT_EQ(waitpid(child, &status, 0), child);
     ASSERT_EQ(status, 0) << "attempt " << attempt;
   }
+}
+
+TEST(ThreadPool, SoHasAChildForkedDuringAnotherThreadsJob) {
+  ThreadPool pool(4);
+  std::latch all_started(4);
+  std::latch forked(1);
+  const std::jthread caller([&] {
+    pool.run(4, 1, [&](uint64_t, uint64_t) {
+      all_started.count_down();
+      forked.wait();
+    });
+  });
+  all_started.wait();
+  in_a_child([&] {
+    alarm(20);
+    EXPECT_EQ(meet(pool, 4), 4);
+  });
+  forked.count_down();
 }
 
 }  // namespace

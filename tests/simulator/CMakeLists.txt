@@ -61,7 +61,7 @@ simulated_driver(metal
   drivers/metal/commands.cpp drivers/metal/compiler.cpp drivers/metal/device.cpp drivers/metal/objc.cpp)
 target_link_libraries(simulated_metal PRIVATE simulated_gpu)
 
-simulated_driver(wgpu_in_disguise drivers/wgpu_in_disguise.cpp)
+simulated_driver(wgpu_in_disguise drivers/wgpu_faults.cpp drivers/wgpu_in_disguise.cpp)
 target_link_directories(simulated_wgpu_in_disguise PRIVATE ${ANYDEV_PRIVATE_BUILD_DIR})
 target_link_libraries(simulated_wgpu_in_disguise PRIVATE -Wl,--no-as-needed wgpu_native)
 # Beside the link to it, it would find itself under that name.

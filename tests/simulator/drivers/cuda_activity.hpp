@@ -8,10 +8,11 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
-// A test's view into the simulated CUDA or HIP driver of its own process, from the symbol `cuSimulatedActivity` or
-// `hipSimulatedActivity`.
+// A test's view into the simulated CUDA, HIP or hiprtc of its own process, from the symbol `cuSimulatedActivity`,
+// `hipSimulatedActivity` or `hiprtcSimulatedActivity`.
 namespace simulated::cuda {
 
 struct Launch {
@@ -52,6 +53,13 @@ struct Activity {
   std::optional<Failure> failure;
   /// Runs the code, or stands in for it; a device address is one of the host. A result other than 0 is a sticky error.
   std::function<int(const Launch&)> kernel;
+
+  /// Notes a call, and gives the result that a test has injected for it, or 0.
+  int note(const char* symbol) {
+    calls.emplace_back(symbol);
+    if (!failure || failure->symbol != symbol || --failure->number > 0) return 0;
+    return std::exchange(failure, std::nullopt)->result;
+  }
 };
 
 }  // namespace simulated::cuda

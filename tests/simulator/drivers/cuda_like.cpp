@@ -178,9 +178,7 @@ int submit(Handle stream, const Launch& launch) {
 
 int note_call(const char* symbol) {
   const std::scoped_lock lock(mutex);
-  activity.calls.emplace_back(symbol);
-  if (!activity.failure || activity.failure->symbol != symbol || --activity.failure->number > 0) return 0;
-  return std::exchange(activity.failure, std::nullopt)->result;
+  return activity.note(symbol);
 }
 
 extern "C" {

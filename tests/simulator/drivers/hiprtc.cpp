@@ -1,7 +1,9 @@
 // libhiprtc.so. The runtime compiles the text, for the host, when it loads it.
 
 #include <algorithm>
+#include <mutex>
 
+#include "cuda_activity.hpp"
 #include "description.hpp"
 #include "hip_code_object.hpp"
 
@@ -15,12 +17,23 @@ struct Program {
 
 constexpr int compilation_failed = 6;
 
+simulated::cuda::Activity activity;
+
+int note(const char* symbol) {
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  return activity.note(symbol);
+}
+
 }  // namespace
 
 extern "C" {
 
+simulated::cuda::Activity* hiprtcSimulatedActivity() { return &activity; }
+
 int hiprtcCreateProgram(Program** program, const char* text, const char* /*name*/, int /*headers*/,
                         const char** /*contents*/, const char** /*names*/) {
+  if (const int injected = note(__func__)) return injected;
   simulated::record("hiprtc create");
   *program = new Program{text};
   return 0;
@@ -33,6 +46,7 @@ int hiprtcDestroyProgram(Program** program) {
 }
 
 int hiprtcCompileProgram(Program* program, int count, const char** given) {
+  if (const int injected = note(__func__)) return injected;
   const std::vector<std::string> options(given, given + count);
   const std::string refused = simulated::machine().text("hiprtc.refuses");
   const std::string prefix = "--offload-arch=";
@@ -46,21 +60,25 @@ int hiprtcCompileProgram(Program* program, int count, const char** given) {
 }
 
 int hiprtcGetProgramLogSize(Program* program, std::size_t* size) {
+  if (const int injected = note(__func__)) return injected;
   *size = program->log.size();
   return 0;
 }
 
 int hiprtcGetProgramLog(Program* program, char* log) {
+  if (const int injected = note(__func__)) return injected;
   std::ranges::copy(program->log, log);
   return 0;
 }
 
 int hiprtcGetCodeSize(Program* program, std::size_t* size) {
+  if (const int injected = note(__func__)) return injected;
   *size = program->code.size();
   return 0;
 }
 
 int hiprtcGetCode(Program* program, char* code) {
+  if (const int injected = note(__func__)) return injected;
   std::ranges::copy(program->code, code);
   return 0;
 }

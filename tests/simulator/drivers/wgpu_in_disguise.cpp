@@ -1,5 +1,5 @@
 // libwgpu_native.so for a machine whose first card must compute: the real library on Mesa's software Vulkan driver,
-// which passes for that card on whichever API is asked for. All other functions are found in the real library.
+// which passes for that card on whichever API is asked for. What is not here or among its faults is the real one.
 
 #include <dlfcn.h>
 #include <wgpu.h>
@@ -9,6 +9,10 @@
 #include "description.hpp"
 
 extern "C" void simulated_see_real_machine(bool is_on);
+
+namespace simulated::wgpu {
+WGPUInstance latest_instance = nullptr;
+}
 
 namespace {
 
@@ -37,7 +41,11 @@ WGPUInstance wgpuCreateInstance(const WGPUInstanceDescriptor* descriptor) {
   extras.backends = WGPUInstanceBackend_Vulkan;
   WGPUInstanceDescriptor changed = *descriptor;
   changed.nextInChain = &extras.chain;
-  return CALL_REAL(wgpuCreateInstance, &changed);
+  using simulated::wgpu::latest_instance;
+  if (latest_instance != nullptr) wgpuInstanceRelease(latest_instance);
+  latest_instance = CALL_REAL(wgpuCreateInstance, &changed);
+  wgpuInstanceAddRef(latest_instance);
+  return latest_instance;
 }
 
 size_t wgpuInstanceEnumerateAdapters(WGPUInstance instance, const WGPUInstanceEnumerateAdapterOptions* /*options*/,

@@ -19,8 +19,9 @@ struct Activity {
   std::map<std::string, int> sent;
   /// This selector gives nil, as when Metal fails, at that value of its count.
   std::map<std::string, int> fails_at;
-  /// If not empty, the next command buffer to run fails with these words.
+  /// If not empty, a command buffer fails with these words, once that many more have run.
   std::string gpu_error;
+  int runs_before_gpu_error = 0;
 
   /// Along each axis of a dispatch. The rest are left out, so that a huge grid can be tried.
   std::uint64_t most_blocks_run = UINT32_MAX;

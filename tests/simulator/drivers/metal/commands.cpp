@@ -61,7 +61,11 @@ struct CommandBuffer final : Body {
   void run() {
     start_time = gpu_clock += 1;
     end_time = gpu_clock += 1e-3 * static_cast<double>(commands.size());
-    error = std::exchange(activity().gpu_error, "");
+    if (activity().runs_before_gpu_error == 0) {
+      error = std::exchange(activity().gpu_error, "");
+    } else {
+      --activity().runs_before_gpu_error;
+    }
     try {
       for (std::size_t i = 0; i < commands.size() && error.empty(); ++i) commands[i]();
     } catch (const std::runtime_error& failure) {
