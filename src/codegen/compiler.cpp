@@ -9,6 +9,7 @@
 
 #include "base/library.hpp"
 #include "base/log.hpp"
+#include "base/stack.hpp"
 #include "codegen/build_id.hpp"
 #include "codegen/cpu_rows.hpp"
 #include "ir/passes.hpp"
@@ -23,6 +24,9 @@ PluginEntry* load_plugin() {
   throw Error(Reason::not_linked, "the kernel compiler cannot be loaded: " + plugin.error(),
               "keep the folder \"anydev\" beside libanydev, as it is installed");
 }
+
+/// Several of LLVM's passes recurse along a chain of values.
+std::size_t compiler_stack(const ir::Kernel& ssa) { return (256 + std::size_t{ssa.size()}) << 10U; }
 
 ir::Kernel optimize_for(const ir::Kernel& traced, Target target) {
   const std::uint32_t row = target.machine == Machine::ptx ? traced.block[0] : choose_row_length(traced, target);
@@ -47,9 +51,17 @@ Code compile(const ir::Kernel& kernel, Target target, Output output, PluginEntry
   Code code;
   std::string error;
   const Job job{build_id, &ssa, target, output, &code, &error};
-  if (plugin(&job)) return code;
-  throw Error(Reason::invalid_kernel, fmt::format("kernel {:?} cannot be compiled: {}", kernel.name, error),
-              "this is a fault in anydev or its installation; please report it with the kernel");
+  bool compiled = false;
+  base::with_stack(compiler_stack(ssa), [&] { compiled = plugin(&job); });
+  if (!compiled) {
+    throw Error(Reason::invalid_kernel, fmt::format("kernel {:?} cannot be compiled: {}", kernel.name, error),
+                "this is a fault in anydev or its installation; please report it with the kernel");
+  }
+  if (code.excessive_stack == 0) return code;
+  throw Error(Reason::missing_feature,
+              fmt::format("kernel {:?} needs {} bytes of stack for its values on the CPU, and the limit is {}",
+                          kernel.name, code.excessive_stack, most_stack_bytes),
+              "keep them in a k::Local array");
 }
 
 Listing list(const ir::Kernel& kernel, Target target, PluginEntry* plugin) {

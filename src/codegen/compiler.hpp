@@ -32,6 +32,9 @@ struct Target {
 /// The name of the generated function. The user's name for a kernel never enters its code.
 inline constexpr const char* entry_name = "kernel";
 
+/// For a CPU kernel's own frame, so that it can be launched from a thread with 512 KiB.
+inline constexpr std::uint64_t most_stack_bytes = 320 << 10;
+
 /// PTX is always assembly.
 enum class Output : std::uint8_t { image, assembly };
 
@@ -44,6 +47,8 @@ struct Code {
   std::uint64_t scratch_bytes = 0;
   /// Roughly the vector instructions that one block runs; 0 if that depends on a loop.
   std::uint64_t block_cost = 0;
+  /// What it takes of the stack, if that is more than `most_stack_bytes`.
+  std::uint64_t excessive_stack = 0;
 };
 
 /// The plug-in's one exported function. It is built with the library, and refuses another build's job.
@@ -61,7 +66,7 @@ using PluginEntry = bool(const Job* job) noexcept;
 /// Loads it on first use. Throws `not_linked` if that fails.
 PluginEntry* installed_plugin();
 
-/// Optimises and compiles a traced kernel. Throws `invalid_kernel`.
+/// Optimises and compiles a traced kernel. Throws `invalid_kernel`, or `missing_feature` if it needs too much stack.
 Code compile(const ir::Kernel& kernel, Target target, Output output, PluginEntry* plugin = installed_plugin());
 /// The optimised IR and the assembly.
 Listing list(const ir::Kernel& kernel, Target target, PluginEntry* plugin = installed_plugin());

@@ -9,6 +9,8 @@
 namespace anydev::ir {
 namespace {
 
+constexpr int most_parts_of_a_condition = 256;
+
 /// Not float min and max, which give the first of two zeros.
 bool commutes(const Instruction& it) {
   return it.op == Op::add || it.op == Op::mul || it.op == Op::eq || it.op == Op::ne ||
@@ -24,7 +26,8 @@ Id Builder::add(Instruction instruction) {
     instruction.in_range = interval(instruction.operands[0]).high < kernel_.memories[instruction.memory].count;
   }
   if (instruction.op == Op::end) end_region(instruction.link);
-  if (instruction.op == Op::leave) assume(instruction.operands[0], false);
+  if (int parts_left = most_parts_of_a_condition; instruction.op == Op::leave)
+    assume(instruction.operands[0], false, parts_left);
   const Interval any = Interval::any(instruction.type);
   return append(std::move(instruction), any);
 }
@@ -36,11 +39,12 @@ void Builder::end_region(Id opener) {
   }
 }
 
-void Builder::assume(Id condition, bool holds) {
+void Builder::assume(Id condition, bool holds, int& parts_left) {
+  if (--parts_left < 0) return;
   const Instruction& it = kernel_[condition];
-  if (it.op == Op::bit_not) return assume(it.operands[0], !holds);
+  if (it.op == Op::bit_not) return assume(it.operands[0], !holds, parts_left);
   if (it.op == (holds ? Op::bit_and : Op::bit_or)) {
-    for (const Id operand : it.operands) assume(operand, holds);
+    for (const Id operand : it.operands) assume(operand, holds, parts_left);
     return;
   }
   if (it.op != Op::lt && it.op != Op::le) return;

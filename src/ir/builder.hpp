@@ -33,8 +33,9 @@ class Builder {
   Id append(Instruction instruction, Interval interval);
   Id add_pure(Instruction instruction);
   Interval interval_of(const Instruction& instruction) const;
-  /// Narrows intervals by what a condition is known to be, until the open region ends.
-  void assume(Id condition, bool holds);
+  /// Narrows intervals by what a condition is known to be, until the open region ends. It looks at only so many of
+  /// the condition's parts, which may be shared or nested without bound.
+  void assume(Id condition, bool holds, int& parts_left);
   void end_region(Id opener);
   Id simplify(const Instruction& instruction);
   Id simplify_with_constant(const Instruction& instruction, std::uint64_t constant);

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "ir/evaluate.hpp"
+#include "ir/limits.hpp"
 
 namespace anydev::ir {
 
@@ -24,6 +25,18 @@ std::string render(const Message& message, std::span<const std::uint64_t> operan
     }
   }
   return fmt::vformat(message.format, values) + "\n";
+}
+
+bool has_short_fields(std::string_view format) {
+  for (std::size_t open = format.find('{'); open != std::string_view::npos; open = format.find('{', open + 2)) {
+    if (format.substr(open).starts_with("{{")) continue;
+    std::uint32_t digits = 0;
+    for (const char letter : format.substr(open + 1, format.find('}', open) - open - 1)) {
+      digits = letter >= '0' && letter <= '9' ? digits + 1 : 0;
+      if (letter == '{' || digits > most_format_digits) return false;
+    }
+  }
+  return true;
 }
 
 }  // namespace anydev::ir

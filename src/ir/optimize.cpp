@@ -5,6 +5,7 @@
 
 #include "ir/builder.hpp"
 #include "ir/evaluate.hpp"
+#include "ir/limits.hpp"
 #include "ir/passes.hpp"
 
 namespace anydev::ir {
@@ -13,6 +14,10 @@ namespace {
 /// Operations that unrolling may turn one loop into. More buys little speed and costs compile time.
 constexpr std::uint64_t unroll_budget = 256;
 constexpr std::uint32_t largest_array_of_values = 128;
+/// An array that goes back to memory may take with it others, whose indices came from it.
+constexpr int most_attempts = 8;
+/// The values that one walk may write or note, dead ones included. No kernel within the limits comes near it.
+constexpr std::uint64_t most_work = 2'000'000;
 
 /// The turns that a `for_range` with these bounds makes.
 std::uint64_t trip_count(Type type, std::uint64_t first, std::uint64_t end, std::uint64_t step) {
@@ -36,9 +41,10 @@ class SsaWriter {
         targets_(traced.size()),
         first_element_(traced.memories.size()) {}
 
-  Kernel run() {
-    in_scope(root_, [&] { walk(0, traced_.size(), unroll_budget); });
-    return std::move(builder_.kernel());
+  /// Nothing if that is too much work.
+  std::optional<Kernel> run(std::uint64_t budget) {
+    in_scope(root_, {}, [&] { walk(0, traced_.size(), budget); });
+    return is_exhausted() ? std::nullopt : std::optional(std::move(builder_.kernel()));
   }
 
   /// Those of them that turned out to have an index that is not a constant in range. The result is then of no use.
@@ -47,14 +53,17 @@ class SsaWriter {
  private:
   struct Scope {
     Id id = no_id;
-    std::size_t variables = 0;
-    /// The variables' values at each leave.
+    /// The variables from outside it that it may assign to.
+    std::vector<std::size_t> assigned;
+    /// Their values at each leave.
     std::vector<std::vector<Id>> leaves;
   };
   struct LoopTargets {
     Scope* after = nullptr;
     Scope* next_turn = nullptr;
   };
+
+  bool is_exhausted() { return noted_ + builder_.kernel().size() > most_work; }
 
   Id truth() { return builder_.constant(Type::boolean, 1); }
   Id negate(Id condition) { return builder_.add(Op::bit_not, Type::boolean, {condition}); }
@@ -63,19 +72,22 @@ class SsaWriter {
     const auto known = builder_.constant_bits(condition);
     if (!reachable_ || known == 0) return;
     builder_.add({.op = Op::leave, .operands = {condition}, .immediate = scope.leaves.size(), .link = scope.id});
-    scope.leaves.emplace_back(variables_.begin(), variables_.begin() + static_cast<std::ptrdiff_t>(scope.variables));
+    std::vector<Id>& values = scope.leaves.emplace_back();
+    for (const std::size_t variable : scope.assigned) values.push_back(variables_[variable]);
+    noted_ += values.size();
     reachable_ = !known;
   }
 
-  void in_scope(Scope& scope, auto body) {
+  void in_scope(Scope& scope, std::vector<std::size_t> assigned, auto body) {
     if (!reachable_) return;
-    scope = {builder_.add({Op::scope}), variables_.size(), {}};
+    const std::size_t outer_variables = variables_.size();
+    scope = {builder_.add({Op::scope}), std::move(assigned), {}};
     body();
     leave(scope, truth());
     builder_.add({.op = Op::end, .link = scope.id});
-    variables_.resize(scope.variables);
+    variables_.resize(outer_variables);
     reachable_ = !scope.leaves.empty();
-    for (std::size_t i = 0; reachable_ && i < variables_.size(); ++i) {
+    for (std::size_t i = 0; reachable_ && i < scope.assigned.size(); ++i) {
       std::vector<Id> incoming;
       Interval interval = builder_.interval(scope.leaves[0][i]);
       for (const std::vector<Id>& at_leave : scope.leaves) {
@@ -84,17 +96,19 @@ class SsaWriter {
       }
       const Id first = incoming[0];
       const bool untouched = first < scope.id && std::ranges::count(incoming, first) == std::ssize(incoming);
-      variables_[i] =
+      variables_[scope.assigned[i]] =
           untouched ? first : builder_.add_phi(scope.id, builder_.type(first), std::move(incoming), interval);
     }
   }
 
-  /// Runs `body` in a scope only if something may jump to it.
-  void in_scope_if(bool needed, Scope& scope, auto body) { needed ? in_scope(scope, body) : body(); }
+  /// Runs `body`, which writes some of a traced region, in a scope only if something may jump to it.
+  void in_scope_if(bool needed, Scope& scope, Id region, auto body) {
+    needed ? in_scope(scope, assigned_in(region), body) : body();
+  }
 
   void walk(Id begin, Id end, std::uint64_t budget) {
     const std::size_t outer_variables = variables_.size();
-    for (Id id = begin; id < end && reachable_; ++id) {
+    for (Id id = begin; id < end && reachable_ && !is_exhausted(); ++id) {
       if (traced_[id].op == Op::if_) {
         write_branch(id, budget);
       } else if (is_traced_loop(traced_[id].op)) {
@@ -154,8 +168,8 @@ class SsaWriter {
     }
     Scope whole;
     Scope first_side;
-    in_scope(whole, [&] {
-      in_scope_if(middle != end, first_side, [&] {
+    in_scope(whole, assigned_in(branch), [&] {
+      in_scope_if(middle != end, first_side, branch, [&] {
         leave(middle != end ? first_side : whole, negate(condition));
         walk(branch + 1, middle, budget);
         leave(whole, truth());
@@ -172,7 +186,7 @@ class SsaWriter {
   void write_turn(Id loop, std::uint64_t budget) {
     Scope turn;
     targets_[loop].next_turn = &turn;
-    in_scope_if(is_target_of(Op::continue_if, loop), turn, [&] { walk(loop + 1, regions_.end(loop), budget); });
+    in_scope_if(is_target_of(Op::continue_if, loop), turn, loop, [&] { walk(loop + 1, regions_.end(loop), budget); });
     targets_[loop].next_turn = nullptr;
   }
 
@@ -211,7 +225,7 @@ class SsaWriter {
     const bool unroll = trips && (*trips <= 1 || *trips <= budget / turn_cost(loop));
     Scope after;
     targets_[loop].after = &after;
-    in_scope_if(!unroll || is_target_of(Op::break_if, loop), after, [&] {
+    in_scope_if(!unroll || is_target_of(Op::break_if, loop), after, loop, [&] {
       if (it.op == Op::loop) return write_repeat(loop, [&] { write_turn(loop, budget); });
       if (!unroll) return write_counted(loop, after, budget);
       for (std::uint64_t turn = 0; turn < *trips; ++turn) {
@@ -265,26 +279,26 @@ class SsaWriter {
         counted);
   }
 
-  /// The variables from outside a loop that it assigns to.
-  std::set<std::size_t> carried_by(Id loop) const {
-    std::set<std::size_t> carried;
-    std::set<std::uint32_t> inner_arrays;
-    for (Id id = loop + 1; id < regions_.end(loop); ++id) {
+  /// The variables from outside a traced region that it assigns to, in order.
+  std::vector<std::size_t> assigned_in(Id region) const {
+    std::set<std::size_t> assigned;
+    std::set<std::uint32_t> arrays_met;
+    for (Id id = region + 1; id < regions_.end(region); ++id) {
       const Instruction& it = traced_[id];
-      if (it.op == Op::set && it.operands[0] < loop) carried.insert(value_[it.operands[0]]);
-      if (it.op == Op::declare) inner_arrays.insert(it.memory);
-      if (it.op == Op::store && as_values_[it.memory] && !inner_arrays.contains(it.memory)) {
+      if (it.op == Op::set && it.operands[0] < region) assigned.insert(value_[it.operands[0]]);
+      if (it.op == Op::declare) arrays_met.insert(it.memory);
+      if (it.op == Op::store && as_values_[it.memory] && arrays_met.insert(it.memory).second) {
         for (std::size_t i = 0; i < traced_.memories[it.memory].count; ++i)
-          carried.insert(first_element_[it.memory] + i);
+          assigned.insert(first_element_[it.memory] + i);
       }
     }
-    return carried;
+    return {assigned.begin(), assigned.end()};
   }
 
   /// With `counted`, the newest variable is the loop's counter, and those are its bounds.
   void write_repeat(Id loop, auto body, std::optional<Interval> counted = {}) {
-    std::set<std::size_t> carried = carried_by(loop);
-    if (counted) carried.insert(variables_.size() - 1);
+    std::vector<std::size_t> carried = assigned_in(loop);
+    if (counted) carried.push_back(variables_.size() - 1);
     const Id repeat = builder_.add({Op::repeat});
     for (const std::size_t i : carried) {
       const Type type = builder_.type(variables_[i]);
@@ -312,26 +326,45 @@ class SsaWriter {
   /// The present value of each variable in scope.
   std::vector<Id> variables_;
   Scope root_;
+  /// The values that all leaves have noted.
+  std::uint64_t noted_ = 0;
   bool reachable_ = true;
 };
 
-}  // namespace
-
-Kernel optimize(const Kernel& traced) {
+/// With short loops unrolled, and as many small arrays as can be turned into values.
+std::optional<Kernel> write_expanded(const Kernel& traced) {
   std::vector<bool> as_values;
   as_values.reserve(traced.memories.size());
   for (const Memory& memory : traced.memories)
     as_values.push_back(memory.space == Space::local && memory.count <= largest_array_of_values);
-  Kernel ssa;
-  for (bool settled = false; !settled;) {
+
+  for (int attempt = 0; attempt < most_attempts; ++attempt) {
     SsaWriter writer(traced, as_values);
-    ssa = writer.run();
-    settled = writer.need_memory().empty();
+    std::optional<Kernel> ssa = writer.run(unroll_budget);
+    if (writer.need_memory().empty()) return ssa;
     for (const std::uint32_t array : writer.need_memory()) as_values[array] = false;
   }
-  remove_dead_code(ssa, traced.options.checked);
+  return std::nullopt;
+}
+
+Size clean_and_measure(Kernel& ssa) {
+  remove_dead_code(ssa, ssa.options.checked);
   verify(ssa);
-  return ssa;
+  return measure(ssa);
+}
+
+}  // namespace
+
+Kernel optimize(const Kernel& traced) {
+  if (std::optional<Kernel> ssa = write_expanded(traced);
+      ssa && !excess(traced, clean_and_measure(*ssa)) && ssa->size() <= most_instructions)
+    return std::move(*ssa);
+
+  std::optional<Kernel> plain = SsaWriter(traced, std::vector<bool>(traced.memories.size())).run(0);
+  // Without expansion, nothing but carried values can make it too much work.
+  const Size size = plain ? clean_and_measure(*plain) : Size{.carried_values = most_work};
+  if (const std::optional<Error> refusal = excess(traced, size)) throw Error(*refusal);
+  return std::move(plain).value();
 }
 
 }  // namespace anydev::ir

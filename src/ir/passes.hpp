@@ -13,6 +13,7 @@ void remove_dead_code(Kernel& kernel, bool keep_loads);
 
 /// The traced form in SSA form, inside one outermost scope: constants folded, repeats of a value merged, short loops
 /// unrolled, local arrays with constant indices turned into values, and accesses marked where they are in range.
+/// Throws `invalid_kernel` if the result is past a limit even with no loop unrolled and every array in memory.
 Kernel optimize(const Kernel& traced);
 
 /// Whether a traced kernel works by the rows of its block, and has no warps for padding to break up.

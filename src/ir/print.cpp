@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/text.hpp"
 #include "ir/evaluate.hpp"
 
 namespace anydev::ir {
@@ -140,7 +141,7 @@ std::string_view to_string(Type type) {
   return names.at(static_cast<std::size_t>(type));
 }
 
-std::string to_string(Location where) { return fmt::format("{}:{}", where.file, where.line); }
+std::string to_string(Location where) { return fmt::format("{}:{}", base::printable(where.file), where.line); }
 
 std::string to_string(const Kernel& kernel) {
   std::string text = fmt::format("kernel {:?}, block {}\n", kernel.name, fmt::join(kernel.block, " x "));

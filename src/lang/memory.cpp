@@ -4,14 +4,11 @@
 
 #include <anydev/lang/control.hpp>
 
+#include "ir/limits.hpp"
 #include "lang/tracer.hpp"
 
 namespace anydev::lang::detail {
 namespace {
-
-/// For one thread's local arrays together, and for any one array. A device's limit on shared memory is checked later.
-constexpr std::uint64_t most_local_bytes = 64 << 10;
-constexpr std::uint64_t most_elements = 1 << 24;
 
 Type stored_as(Type type) { return type == Type::boolean ? Type::u8 : type; }
 
@@ -46,7 +43,7 @@ Handle declare_buffer(std::uint32_t position, std::uint32_t element_size, bool w
 Handle declare_array(ir::Space space, Type type, std::uint64_t count, Location where) {
   Tracer& tracer = Tracer::current(where);
   tracer.reach(where);
-  if (count == 0 || count > most_elements) {
+  if (count == 0 || count > ir::most_array_elements) {
     tracer.fail(fmt::format("an array has {} elements", static_cast<std::int64_t>(count)),
                 "give it at least one, and keep large data in buffers");
   }
@@ -54,8 +51,8 @@ Handle declare_array(ir::Space space, Type type, std::uint64_t count, Location w
   const Handle array = tracer.append(ir::Memory{space, ir::byte_size(type), type, static_cast<std::uint32_t>(count)});
   if (space == ir::Space::shared) return array;
 
-  if (const std::uint64_t bytes = tracer.kernel().bytes_in(space); bytes > most_local_bytes) {
-    tracer.fail(fmt::format("its local arrays take {} bytes, and the limit is {}", bytes, most_local_bytes),
+  if (const std::uint64_t bytes = tracer.kernel().bytes_in(space); bytes > ir::most_local_bytes) {
+    tracer.fail(fmt::format("its local arrays take {} bytes, and the limit is {}", bytes, ir::most_local_bytes),
                 "keep large data in buffers");
   }
   tracer.append({.op = Op::declare, .memory = array.id});

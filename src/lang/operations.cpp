@@ -10,6 +10,7 @@
 #include <anydev/detail/trace.hpp>
 
 #include "ir/evaluate.hpp"
+#include "ir/limits.hpp"
 #include "ir/message.hpp"
 #include "ir/print.hpp"
 #include "lang/math/expand.hpp"
@@ -128,6 +129,13 @@ void assign(const Handle& variable, const Handle& value) {
 void print(std::string_view format, std::initializer_list<Handle> values, Location where) {
   Tracer& tracer = Tracer::current(where);
   tracer.reach(where);
+  tracer.count_print();
+  if (format.size() > ir::longest_format)
+    tracer.fail(fmt::format("a format has more than {} bytes", ir::longest_format), "print it as several lines");
+  if (!ir::has_short_fields(format)) {
+    tracer.fail(fmt::format("the format {:?} could make a line of any length", format),
+                fmt::format("write out each width and precision, in at most {} digits", ir::most_format_digits));
+  }
   ir::Message message{std::string(format), {}};
   for (const Handle& value : values) message.types.push_back(type_of(value));
   try {

@@ -20,10 +20,13 @@ AnyTile::AnyTile(Type element, std::uint32_t row_count, std::uint32_t column_cou
       columns(column_count),
       order(neighbours),
       pitch((order == Order::row_major ? columns : rows) + elements_in_a_copy(type)),
-      array(declare_array(
-          ir::Space::shared, type,
-          rows == 0 || columns == 0 ? 0 : std::uint64_t{pitch} * (order == Order::row_major ? rows : columns), where)) {
-}
+      array(declare_array(ir::Space::shared, type,
+                          // The pitch of a tile that is far too large wraps.
+                          rows == 0 || columns == 0
+                              ? 0
+                              : std::max(std::uint64_t{pitch} * (order == Order::row_major ? rows : columns),
+                                         std::uint64_t{rows} * columns),
+                          where)) {}
 
 detail::Place AnyTile::place(const Index& row, const Index& column) const {
   const U32 down(emit(Op::cast, Type::u32, {row.handle()}));

@@ -6,6 +6,9 @@
 #include <atomic>
 #include <utility>
 
+#include "base/stack.hpp"
+#include "base/text.hpp"
+#include "ir/limits.hpp"
 #include "ir/passes.hpp"
 #include "ir/print.hpp"
 
@@ -14,15 +17,23 @@ namespace {
 
 using ir::Op;
 
-constexpr ir::Id most_instructions = 200'000;
-constexpr std::size_t deepest_nesting = 128;
+/// A body that has used this much stack is stopped while that much more is left.
+constexpr std::size_t stack_margin = 64 << 10;
 
 thread_local Tracer* active_tracer = nullptr;
 std::atomic<std::uint64_t> traces_begun{0};
 
+std::uintptr_t stack_position() { return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)); }
+
 }  // namespace
 
 ir::Kernel trace(const anydev::detail::KernelDefinition& kernel, const std::byte* config, const TraceOptions& options) {
+  if (kernel.name.size() > ir::longest_name) {
+    throw Error(Reason::invalid_kernel,
+                fmt::format("the name of kernel {}, at {}, has more than {} bytes", base::quote(kernel.name),
+                            ir::to_string(kernel.where), ir::longest_name),
+                "give it a shorter one");
+  }
   Tracer tracer(kernel, options);
   kernel.trace(kernel.body, config);
   return tracer.finish();
@@ -35,7 +46,8 @@ Tracer::Tracer(const anydev::detail::KernelDefinition& kernel, const TraceOption
       outer_(std::exchange(active_tracer, this)),
       scopes_{{ir::no_id, kernel.where}},
       open_{0},
-      reached_(kernel.where) {}
+      reached_(kernel.where),
+      stack_start_(stack_position()) {}
 
 Tracer::~Tracer() { active_tracer = outer_; }
 
@@ -53,8 +65,9 @@ Tracer::Handle Tracer::handle_for(std::uint32_t id) const { return {id, open_.ba
 
 Tracer::Handle Tracer::append(ir::Instruction instruction) {
   check_not_abandoned();
-  if (kernel_.size() >= most_instructions) {
-    fail(fmt::format("it has more than {} instructions", most_instructions),
+  check_stack();
+  if (kernel_.size() >= ir::most_instructions) {
+    fail(fmt::format("it has more than {} instructions", ir::most_instructions),
          "a native loop is unrolled; write for (auto i : k::range(n)) for one that runs on the device");
   }
   kernel_.code.push_back(std::move(instruction));
@@ -62,8 +75,17 @@ Tracer::Handle Tracer::append(ir::Instruction instruction) {
 }
 
 Tracer::Handle Tracer::append(const ir::Memory& memory) {
+  if (memory.space != ir::Space::buffer && ++arrays_ > ir::most_arrays) {
+    fail(fmt::format("it declares more than {} arrays", ir::most_arrays),
+         "each one in a native loop or a helper counts; declare it once, outside");
+  }
   kernel_.memories.push_back(memory);
   return handle_for(static_cast<std::uint32_t>(kernel_.memories.size() - 1));
+}
+
+void Tracer::count_print() {
+  if (++prints_ > ir::most_steps)
+    fail(fmt::format("it has more than {} prints", ir::most_steps), "a native loop is unrolled; print in a k::range");
 }
 
 std::uint32_t Tracer::add_site(const ir::Site& site) {
@@ -74,6 +96,7 @@ std::uint32_t Tracer::add_site(const ir::Site& site) {
 
 ir::Id Tracer::resolve(const Handle& handle) const {
   check_not_abandoned();
+  check_stack();
   if (handle.trace != serial_) {
     fail(fmt::format("it uses a value from another kernel, or another tracing of this one, made near {}",
                      ir::to_string(handle.made_at)),
@@ -88,8 +111,8 @@ ir::Id Tracer::resolve(const Handle& handle) const {
 
 Tracer::Handle Tracer::open_region(ir::Instruction opener, ir::Location where) {
   reach(where);
-  if (open_.size() > deepest_nesting) {
-    fail(fmt::format("branches and loops nest more than {} deep", deepest_nesting),
+  if (open_.size() > ir::deepest_nesting) {
+    fail(fmt::format("branches and loops nest more than {} deep", ir::deepest_nesting),
          "a kernel cannot recurse on traced values");
   }
   if (opener.op == Op::else_) {
@@ -133,6 +156,12 @@ void Tracer::check_not_abandoned() const {
               fmt::format("kernel {:?}: a native break or return leaves the branch or loop at {}", kernel_.name,
                           ir::to_string(*abandoned_)),
               "write k::break_if(condition) or k::exit_if(condition); in a helper, assign the result to a k::Var");
+}
+
+void Tracer::check_stack() const {
+  if (stack_start_ - stack_position() < stack_margin || base::stack_left().value_or(stack_margin) >= stack_margin)
+    return;
+  fail("its body has used up the thread's stack", "a helper may recurse only as far as host values say");
 }
 
 ir::Id Tracer::innermost_loop() const {

@@ -54,6 +54,9 @@ class Tracer {
   /// Names a memory for the rest of the open region.
   Handle append(const ir::Memory& memory);
   std::uint32_t add_site(const ir::Site& site);
+  /// Also for one that the device skips, so that a kernel is refused on all alike.
+  void count_print();
+
   /// The handle's id, once it is known to be in scope.
   ir::Id resolve(const Handle& handle) const;
 
@@ -81,6 +84,7 @@ class Tracer {
 
   Handle handle_for(std::uint32_t id) const;
   void check_not_abandoned() const;
+  void check_stack() const;
 
   TraceOptions options_;
   ir::Kernel kernel_;
@@ -91,6 +95,9 @@ class Tracer {
   std::vector<std::uint32_t> open_;
   ir::Location reached_;
   std::optional<ir::Location> abandoned_;
+  std::uintptr_t stack_start_;
+  std::uint32_t arrays_ = 0;
+  std::uint32_t prints_ = 0;
 };
 
 }  // namespace anydev::lang

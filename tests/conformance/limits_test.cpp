@@ -1,9 +1,13 @@
-// Work past the limits that graphics APIs and their drivers have.
+// Kernels at the limits of the language, and work past those that graphics APIs and their drivers have.
+
+#include "ir/limits.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "conformance/each_thread.hpp"
 #include "errors.hpp"
+#include "on_a_small_stack.hpp"
 
 namespace anydev::testing {
 namespace {
@@ -71,6 +75,91 @@ TEST_P(Conformance, AKernelMayHaveHundredsOfWaysOut) {
   const auto last = client().zeros<uint32_t>(64);
   client().launch(leave, {.blocks = 1, .block = 64}, last);
   EXPECT_EQ(client().download(last), tabulate(64, [](uint32_t i) { return std::min(i * 3 + 1, 140U); }));
+}
+
+void count_levels(uint32_t levels, k::Var<uint32_t>& count) {
+  for (auto _ : k::when(k::thread_rank() * 3 != count)) {
+    ++count;
+    if (levels > 1) count_levels(levels - 1, count);
+  }
+}
+
+TEST_P(Conformance, BranchesNestAsDeeplyAsTheLanguageAllows) {
+  const Kernel nested{"nested", [](k::Config<uint32_t> levels, k::Out<uint32_t> counts) {
+                        k::Var<uint32_t> count = counts.size() % 64;
+                        count_levels(*levels, count);
+                        counts[k::thread_rank()] = count;
+                      }};
+  const auto counts = client().zeros<uint32_t>(64);
+  on_a_small_stack([&] { client().launch(nested, {.blocks = 1, .block = 64}, ir::deepest_nesting, counts); });
+  EXPECT_EQ(client().download(counts), tabulate(64, [](uint32_t i) { return std::min(i * 3, ir::deepest_nesting); }));
+}
+
+void count_turns(uint32_t levels, k::Var<uint32_t>& count) {
+  for (auto turn : k::range(k::grid_dim().x)) {
+    count += turn + 1;
+    if (levels > 1) count_turns(levels - 1, count);
+  }
+}
+
+TEST_P(Conformance, DeepLoopsAreRightOrRefused) {
+  const Kernel nested{"nested", [](k::Config<uint32_t> levels, k::Out<uint32_t> total) {
+                        k::Var<uint32_t> count;
+                        count_turns(*levels, count);
+                        total[0] = count;
+                      }};
+  const auto total = client().zeros<uint32_t>(1);
+  for (const uint32_t levels : {12U, ir::deepest_nesting}) {
+    try {
+      client().launch(nested, {.blocks = 1, .block = 1}, levels, total);
+      EXPECT_EQ(client().download(total)[0], levels);
+    } catch (const Error& error) {
+      EXPECT_TRUE(!client().device().is_cpu() && levels > 12) << error.what();
+      EXPECT_TRUE(says(error, Reason::missing_feature, "\"nested\" nests its loops more than"));
+    }
+  }
+}
+
+template <class T, std::size_t>
+using Each = T;
+
+TEST_P(Conformance, AKernelTakesTheMostParametersAndTheLongestName) {
+  using Pack = Vec<std::uint64_t, 4>;
+  using Table = std::array<uint32_t, ir::most_config_bytes / sizeof(uint32_t)>;
+  static_assert(sizeof(Pack) * ir::most_buffers == ir::most_scalar_bytes);
+  const auto words = client().zeros<uint32_t>(ir::most_buffers);
+  Table table{};
+  table.back() = 1000;
+  on_a_small_stack([&] {
+    [&]<std::size_t... I>(std::index_sequence<I...>) {
+      const Kernel widest{
+          std::string(ir::longest_name, '"'),
+          [](k::Config<Table> given, Each<k::Value<Pack>, I>... packs, Each<k::Out<uint32_t>, I>... out) {
+            ((out[0] = k::cast<uint32_t>(packs.w) + given->back()), ...);
+          }};
+      client().launch(widest, {.blocks = 1, .block = 1}, table, Pack{0, 0, 0, I}..., words.slice(I, 1)...);
+    }(std::make_index_sequence<ir::most_buffers>());
+  });
+  EXPECT_EQ(client().download(words), tabulate(ir::most_buffers, [](uint32_t i) { return i + 1000; }));
+}
+
+TEST_P(Conformance, TheLargestBlockUsesAllOfTheSharedMemoryAndNoMore) {
+  const Kernel mirror{"mirror", [](k::Config<uint32_t> words, k::Out<uint32_t> seen) {
+                        const k::Shared<uint32_t> shared(*words);
+                        shared[*words - 1 - k::thread_rank()] = k::thread_rank();
+                        k::barrier();
+                        seen[k::thread_rank()] = shared[*words - k::block_size() + k::thread_rank()];
+                      }};
+  const uint32_t block = client().properties().max_block_size;
+  const uint32_t words = client().properties().max_shared_bytes / 4;
+  const auto seen = client().zeros<uint32_t>(block);
+  const auto launch = [&](uint32_t threads, uint32_t count) {
+    client().launch(mirror, {.blocks = 1, .block = threads}, count, seen);
+  };
+  on_a_small_stack([&] { launch(block, words); });
+  EXPECT_EQ(client().download(seen), tabulate(block, [&](uint32_t i) { return block - 1 - i; }));
+  EXPECT_TRUE(says(error_of([&] { launch(block + 1, words); }), Reason::invalid_argument, std::to_string(block)));
+  EXPECT_TRUE(says(error_of([&] { launch(block, words + 1); }), Reason::missing_feature, "shared memory"));
 }
 
 TEST_P(Conformance, ThousandsOfLaunchesAndUploadsKeepTheirOrder) {

@@ -8,6 +8,7 @@ namespace anydev::ir {
 
 inline constexpr std::uint32_t most_buffers = 64;
 inline constexpr std::uint32_t most_scalar_bytes = 2048;
+inline constexpr std::uint32_t most_config_bytes = 16 << 10;
 
 /// A place in the user's source. As a default argument it is the place of the call.
 struct Location {

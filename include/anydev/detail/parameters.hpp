@@ -61,11 +61,20 @@ T argument_as(const From& from, std::uint32_t position) {
   }
 }
 
+/// Stands in for a parameter that has been refused, so that no more errors follow.
 template <class P>
-struct Parameter {
-  static_assert(lang::detail::never<P>,
-                "a kernel's parameters are values (k::F32, k::Value<T>), buffers (k::In, k::Out, k::InOut), "
-                "tensors (k::TensorIn, ...) and k::Config");
+struct RefusedParameter {
+  static constexpr std::uint32_t advance(Cursor&) { return 0; }
+  static P declare(Cursor&, const std::byte*);
+  static void pass(Cursor&, const Arguments&, const auto&) {}
+};
+
+template <class P>
+struct Parameter : RefusedParameter<P> {
+  static_assert(
+      lang::detail::never<P>,
+      "a kernel's parameters are values (k::F32, k::Value<T>), buffers in place of pointers (k::In, k::Out, k::InOut), "
+      "tensors (k::TensorIn, ...) and k::Config");
 };
 
 template <class T>
@@ -119,7 +128,8 @@ template <class Argument, class T>
 struct BufferSource {
   static BufferArgument pack(const Argument& buffer, std::uint32_t /*position*/, bool /*writable*/) {
     constexpr bool fits = std::is_same_v<Argument, Buffer<T>>;
-    static_assert(fits, "this kernel parameter needs an anydev::Buffer of its own element type");
+    static_assert(
+        fits, "this kernel parameter needs an anydev::Buffer of its own element type: client.upload(data) makes one");
     if constexpr (fits) return {buffer.bytes(), buffer.size()};
     return {};
   }
@@ -167,6 +177,8 @@ class PackedArguments {
   }();
   static_assert(total.scalar_bytes <= ir::most_scalar_bytes && total.buffers <= ir::most_buffers,
                 "a kernel takes at most 64 buffers and 2 KiB of other arguments");
+  static_assert(total.config_bytes <= ir::most_config_bytes,
+                "a kernel's Configs take at most 16 KiB: put tables in buffers");
 
   alignas(8) std::array<std::byte, total.scalar_bytes> scalars_{};
   std::array<std::byte, total.config_bytes> config_{};

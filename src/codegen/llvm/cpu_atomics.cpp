@@ -74,15 +74,20 @@ void CpuAtomics::try_together(AccessSite& s, bool mostly_equal) {
     };
     Value* values = joined_lanes(w_, s.id, s.it.operands[1], identity(s.lanes));
     const auto apply = [&](Value* total) {
-      const Tally* tally = tally_of(s.it.memory);
-      Value* address = s.element(s.widen(at));
-      if (tally != nullptr) {
-        address = b.CreateSelect(tally->is_open, b.CreateGEP(total->getType(), tally->table, s.widen(at)), address);
-      }
-      return update_element(s, address, total, s.memory.space == ir::Space::buffer);
+      return update_element(s, s.element(s.widen(at)), total, s.memory.space == ir::Space::buffer);
     };
     if (uses_[s.id] == 0) {
-      apply(reduce_lanes(w_, s.it, values));
+      Value* total = reduce_lanes(w_, s.it, values);
+      llvm::BasicBlock* done = w_.new_block();
+      if (const Tally* tally = tally_of(s.it.memory)) {
+        llvm::BasicBlock* closed = w_.new_block();
+        w_.jump_if(b.CreateNot(tally->is_open), closed);
+        update_element(s, b.CreateGEP(total->getType(), tally->table, s.widen(at)), total, false);
+        b.CreateBr(done);
+        b.SetInsertPoint(closed);
+      }
+      apply(total);
+      w_.start_block(done);
       return Lanes(w_.grouping.parts(), identity(s.lanes));
     }
     Value* through = scan_lanes(w_, s.it, values);

@@ -82,6 +82,7 @@ class BlockWriter final : public GroupWriter {
   const Lanes& value(Id id) override {
     if (!values_[id].empty()) return values_[id];
     keep(id);
+    fetched_.push_back(id);
     const Builder::InsertPointGuard guard(b);
     if (phase_start_ != nullptr) b.SetInsertPoint(phase_start_->getTerminator());
     Lanes lanes;
@@ -329,12 +330,13 @@ class BlockWriter final : public GroupWriter {
     start_block(done);
 
     phase_start_ = nullptr;
+    for (Id id = begin; id < end; ++id) values_[id].clear();
     forget_values();
     return load_bits(left);
   }
 
   void forget_values() {
-    for (Lanes& lanes : values_) lanes.clear();
+    for (const Id id : std::exchange(fetched_, {})) values_[id].clear();
   }
 
   CpuFrame frame_;
@@ -347,6 +349,8 @@ class BlockWriter final : public GroupWriter {
   BasicBlock* phase_start_ = nullptr;
   /// Values that are not recomputed, and that no later phase has needed yet.
   std::map<Id, Definition> definitions_;
+  /// Values from earlier phases that have been loaded or worked out again.
+  std::vector<Id> fetched_;
   std::map<Id, Value*> variables_;
   std::map<Id, std::uint64_t> rows_;
   std::map<Id, OpenScope> open_;
@@ -362,6 +366,7 @@ Code write_cpu_kernel(const ir::Kernel& kernel, Target target, llvm::Module& mod
   function->addParamAttr(1, llvm::Attribute::NoAlias);
   function->addFnAttr(llvm::Attribute::NoUnwind);
   function->addFnAttr("no-builtins");
+  function->addFnAttr("warn-stack-size", std::to_string(most_stack_bytes));
   function->addFnAttr("no-jump-tables", "true");
   function->addFnAttr("prefer-vector-width", "512");
   function->addFnAttr("min-legal-vector-width", "512");

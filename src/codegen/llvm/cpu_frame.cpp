@@ -82,7 +82,8 @@ Value* CpuFrame::are_apart(std::uint32_t first, std::uint32_t second) {
 
 Value* CpuFrame::is_apart_from_all(std::uint32_t buffer) {
   Value* apart = w_.b.getTrue();
-  for (std::uint32_t other = 0; other < w_.kernel.buffer_count(); ++other) {
+  const std::uint32_t buffers = w_.kernel.buffer_count();
+  for (std::uint32_t other = 0; other < buffers; ++other) {
     if (other != buffer) apart = w_.b.CreateAnd(apart, are_apart(buffer, other));
   }
   return apart;

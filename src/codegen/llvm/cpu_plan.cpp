@@ -5,6 +5,8 @@
 #include <numeric>
 
 #include "codegen/cpu_rows.hpp"
+#include "ir/limits.hpp"
+#include "ir/liveness.hpp"
 
 namespace anydev::codegen {
 namespace {
@@ -14,23 +16,6 @@ using ir::Op;
 
 bool has(const ir::Kernel& kernel, auto test) {
   return std::ranges::any_of(kernel.code, [&](const ir::Instruction& it) { return test(it.op); });
-}
-
-/// For each value, the last instruction that needs it. A phi needs each operand at the jump that brings it.
-std::vector<Id> last_uses(const ir::Kernel& kernel, const ir::Regions& regions) {
-  std::vector<Id> last(kernel.size());
-  for (Id id = 0; id < kernel.size(); ++id) {
-    const ir::Instruction& it = kernel[id];
-    const auto use_phi_operands = [&](Id owner, std::uint64_t way) {
-      for (const Id phi : regions.phis(owner)) last[kernel[phi].operands[way]] = id;
-    };
-    if (it.op == Op::leave) use_phi_operands(it.link, it.immediate);
-    if (it.op == Op::repeat) use_phi_operands(id, 0);
-    if (it.op == Op::end && kernel[it.link].op == Op::repeat) use_phi_operands(it.link, 1);
-    if (it.op == Op::phi) continue;
-    for (const Id operand : it.operands) last[operand] = id;
-  }
-  return last;
 }
 
 /// Whether vectors would lose to scalar code, as they do where each thread loops through data of its own: lanes idle
@@ -94,6 +79,10 @@ Grouping vector_grouping(const ir::Kernel& kernel, Target target) {
   // A long phase has enough in flight anyway, and its time to compile grows with the parts.
   const std::uint32_t accesses = most_accesses_between_barriers(kernel);
   parts = std::min(parts, accesses > 192 ? 1U : accesses > 96 ? 2U : 4U);
+  // So does that of a huge kernel, and the stack that its values take.
+  const ir::Size size = ir::measure(kernel);
+  if (kernel.size() + size.carried_values > 16'384 || size.live_values > 1024) parts = 1;
+
   std::uint32_t width = std::clamp(std::bit_ceil(threads), lanes, lanes * parts);
   if (width > lanes && threads % width == width / 2) width /= 2;
   if (has(kernel, ir::is_warp_operation)) width = ir::warp_size;
@@ -158,7 +147,7 @@ Carriage::Carriage(const ir::Kernel& kernel, const ir::Regions& regions, const D
   }
 
   std::iota(home_.begin(), home_.end(), Id{0});
-  const std::vector<Id> last_use = last_uses(kernel, regions);
+  const std::vector<Id> last_use = ir::last_uses(kernel, regions);
   for (Id phi = 0; phi < kernel.size(); ++phi) {
     const Id loop = kernel[phi].link;
     if (kernel[phi].op != Op::phi || kernel[loop].op != Op::repeat || !divergence.is_block_level(loop)) continue;

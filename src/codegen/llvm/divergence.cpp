@@ -24,7 +24,7 @@ Divergence::Divergence(const ir::Kernel& kernel, const ir::Regions& regions, Gro
       block_level_[region] = true;
   }
   // Loops start from the hope that all is as on their first turn, and each sweep gives up what does not hold.
-  while (sweep()) first_sweep_ = false;
+  while (sweep()) ++sweeps_;
   mark_masked_code();
 }
 
@@ -33,7 +33,7 @@ bool Divergence::is_divergent(Id scope) const {
 }
 
 bool Divergence::sweep() {
-  bool changed = first_sweep_;
+  bool changed = sweeps_ == 0;
   for (Id id = 0; id < kernel_.size(); ++id) {
     if (kernel_[id].op == Op::leave) changed |= note_leave(id);
     if (kernel_[id].type == ir::Type::none) continue;
@@ -84,9 +84,13 @@ Shape Divergence::shape_of_phi(Id id) const {
   const ir::Instruction& phi = kernel_[id];
   const bool of_scope = kernel_[phi.link].op == Op::scope;
   if (of_scope && is_divergent(phi.link)) return {};
-  Shape shape = first_sweep_ ? shapes_[phi.operands[0]] : shapes_[id];
+  // A sweep gets only one step along a chain of variables that feed each other, so a long one is given up on.
+  constexpr std::uint64_t most_visits = 20'000'000;
+  if (!of_scope && sweeps_ * kernel_.size() > most_visits) return {};
+
+  Shape shape = sweeps_ == 0 ? shapes_[phi.operands[0]] : shapes_[id];
   for (const Id operand : phi.operands) {
-    if (of_scope || !first_sweep_) shape = meet(shape, shapes_[operand]);
+    if (of_scope || sweeps_ > 0) shape = meet(shape, shapes_[operand]);
   }
   return shape.in_runs_of(agreement_[phi.link]);
 }

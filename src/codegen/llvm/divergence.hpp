@@ -60,7 +60,7 @@ class Divergence {
   std::vector<bool> block_level_;
   std::vector<bool> bypassed_;
   std::vector<bool> partial_;
-  bool first_sweep_ = true;
+  std::uint64_t sweeps_ = 0;
 };
 
 }  // namespace anydev::codegen

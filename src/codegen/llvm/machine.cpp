@@ -2,7 +2,6 @@
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
-#include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Transforms/InstCombine/InstCombine.h>
@@ -12,6 +11,7 @@
 #include <mutex>
 #include <stdexcept>
 
+#include "codegen/llvm/passes.hpp"
 #include "codegen/llvm/targets.hpp"
 
 namespace anydev::codegen {
@@ -40,29 +40,6 @@ MachineName name_of(Target target) {
   }
 }
 
-/// Leaves out, for a CPU kernel with very many branches, the passes whose time grows with their square. Those that
-/// hoist do so through the register allocator, since what they move stays alive across them all.
-class Passes final : public llvm::legacy::PassManager {
- public:
-  Passes(const llvm::TargetMachine& machine, const llvm::Module& module) {
-    constexpr std::size_t many_blocks = 600;
-    is_long_ = !machine.getTargetTriple().isNVPTX() && module.getFunction(entry_name)->size() > many_blocks;
-  }
-
-  void add(llvm::Pass* pass) override {
-    const auto is_named = [&](const char* part) { return pass->getPassName().contains(part); };
-    if (is_long_ && (is_named("Loop Invariant Code Motion") || is_named("Loop Strength Reduction") ||
-                     is_named("Domain Reassignment"))) {
-      delete pass;
-    } else {
-      PassManager::add(pass);
-    }
-  }
-
- private:
-  bool is_long_;
-};
-
 }  // namespace
 
 std::unique_ptr<llvm::TargetMachine> make_machine(Target target) {
@@ -85,7 +62,7 @@ std::string generate(llvm::TargetMachine& machine, llvm::Module& module, Output 
 
   // The IR's own passes have folded and unrolled, and the lowering has vectorised. LLVM's full pipeline would treble
   // the compile time, and undo the form of the masks.
-  Passes passes(machine, module);
+  Passes passes(machine.getTargetTriple(), *module.getFunction(entry_name));
   passes.add(new llvm::TargetLibraryInfoWrapperPass(machine.getTargetTriple()));
   passes.add(llvm::createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
   passes.add(llvm::createPromoteMemoryToRegisterPass());
@@ -105,6 +82,7 @@ std::string generate(llvm::TargetMachine& machine, llvm::Module& module, Output 
       output == Output::assembly ? llvm::CodeGenFileType::AssemblyFile : llvm::CodeGenFileType::ObjectFile;
   if (machine.addPassesToEmitFile(passes, stream, nullptr, kind))
     throw std::logic_error("LLVM cannot write this output");
+  passes.require_all_left_out();
   passes.run(module);
   return std::string(bytes);
 }

@@ -18,6 +18,8 @@ namespace anydev::codegen::source {
 ///   block_memory         a pointer to `block_memory_bytes` shared bytes, aligned to 16
 class CppDialect : public CppValues {
  public:
+  /// Clang takes 256 levels of braces.
+  int deepest_loops() const final { return 100; }
   std::string leaf(const ir::Instruction& it) final;
   std::string is_in_range(const ir::Instruction& access, const std::string& index) final;
   std::string access(const ir::Instruction& it, std::span<const std::string> operands, std::string_view result) final;
@@ -61,7 +63,6 @@ class CppDialect : public CppValues {
   bool votes_ = false;
 };
 
-inline std::uint32_t buffer_count(const ir::Signature& kernel) { return kernel.buffer_count(); }
 /// The shared memory that a block needs beside the kernel's arrays.
 inline constexpr std::uint32_t reserved_block_memory = 16;
 /// All the shared memory that a block needs; a multiple of 16.

@@ -15,6 +15,9 @@ class Dialect {
  public:
   virtual ~Dialect() = default;
 
+  /// How deeply loops may nest. Each takes up to two levels of braces.
+  virtual int deepest_loops() const = 0;
+
   /// A statement that names a value.
   virtual std::string define(ir::Type type, std::string_view name, std::string_view value) = 0;
   /// A statement that declares a variable.

@@ -20,13 +20,16 @@ class Lockstep {
   bool agrees_on(ir::Id value) const { return !varies_[value]; }
 
   /// Every way out of this `repeat` is taken by the whole block at once, even by threads that only idle through it.
-  bool ends_together(ir::Id repeat) const;
+  bool ends_together(ir::Id repeat) const { return !left_apart_[repeat]; }
 
  private:
+  void find_varying_values();
+
   const ir::Kernel& kernel_;
   const ir::Regions& regions_;
   std::vector<std::uint32_t> meetings_before_;
   std::vector<bool> varies_;
+  std::vector<bool> left_apart_;
 };
 
 }  // namespace anydev::codegen::source

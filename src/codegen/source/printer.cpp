@@ -10,6 +10,8 @@
 #include <map>
 #include <set>
 
+#include <anydev/error.hpp>
+
 #include "codegen/source/lockstep.hpp"
 #include "ir/evaluate.hpp"
 
@@ -20,7 +22,8 @@ using ir::Id;
 using ir::Op;
 using ir::Type;
 
-/// WGSL allows 127 levels of braces. Past this many, masks take the place of branches.
+/// Past this many levels of braces, masks take the place of branches, and only loops go deeper. Mesa's software
+/// drivers give wrong results past 80.
 constexpr int deepest_branch = 40;
 constexpr const char* running = "parked == 0u";
 
@@ -116,9 +119,11 @@ class Printer {
     }
     const int depth = depth_;
     const bool meets = lockstep_.meets_in(region);
+    const bool idles_through = meets || (is_scope && depth_ >= deepest_branch);
     // With no thread running, a loop's bounds may be anything.
-    if (flow.masked && !(meets && is_scope)) open_if(meets ? dialect_.in_any_thread(running) : running);
-    Targets targets = is_scope ? write_region(region, flow.masked && meets) : write_loop(region, flow.masked && meets);
+    if (flow.masked && !(idles_through && is_scope)) open_if(meets ? dialect_.in_any_thread(running) : running);
+    const bool masked = flow.masked && idles_through;
+    Targets targets = is_scope ? write_region(region, masked) : write_loop(region, masked);
     close_to(depth);
     if (targets.erase(region) != 0) line(fmt::format("if (parked == {}u) {{ parked = 0u; }}", region + 1));
     flow.masked |= !targets.empty();
@@ -126,6 +131,12 @@ class Printer {
   }
 
   Targets write_loop(Id repeat, bool masked) {
+    if (++open_loops_ > dialect_.deepest_loops()) {
+      throw Error(Reason::missing_feature,
+                  fmt::format("kernel {:?} nests its loops more than {} deep, the most for this device", kernel_.name,
+                              dialect_.deepest_loops()),
+                  "join some of them into one, or run it on the CPU");
+    }
     const bool votes = lockstep_.meets_in(repeat) && !lockstep_.ends_together(repeat);
     const int depth = depth_;
     open("for (;;)");
@@ -136,6 +147,7 @@ class Printer {
       line("if (parked != 0u) { break; }");
     }
     close_to(depth);
+    --open_loops_;
     targets.merge(left_by_break_[repeat]);
     return targets;
   }
@@ -257,6 +269,7 @@ class Printer {
   std::map<Id, Targets> left_by_break_;
   std::string text_;
   int depth_ = 1;
+  int open_loops_ = 0;
   int temporaries_ = 0;
 };
 

@@ -16,6 +16,7 @@ std::uint32_t threads_to_launch(const ir::Kernel& kernel);
 std::string name_of_value(ir::Id id);
 
 /// The statements of a kernel in SSA form. Every thread runs to their end, and meets every barrier.
+/// Throws `missing_feature` if its loops nest too deeply for the dialect.
 std::string print_body(const ir::Kernel& ssa, Dialect& dialect);
 
 }  // namespace anydev::codegen::source

@@ -140,6 +140,9 @@ class Wgsl final : public Dialect {
     return shader;
   }
 
+  /// The time of Mesa's GL compiler grows exponentially with each level.
+  int deepest_loops() const override { return 12; }
+
   std::string define(Type, std::string_view name, std::string_view value) override {
     return fmt::format("let {} = {};", name, value);
   }
