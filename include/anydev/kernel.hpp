@@ -24,11 +24,13 @@ struct KernelDefinition {
   void (*trace)(Erased body, const std::byte* config);
 };
 
+/// The one parameter of what is no kernel at all.
+struct NoKernel {};
+template <>
+struct Parameter<NoKernel> : RefusedParameter<NoKernel> {};
+
 template <class Body>
-struct SignatureOf {
-  static_assert(lang::detail::never<Body>,
-                "a kernel is a function or lambda that returns void, and whose parameters' types are written out");
-};
+struct SignatureOf : std::type_identity<void(NoKernel)> {};
 template <class... P, bool Nothrow>
 struct SignatureOf<void (*)(P...) noexcept(Nothrow)> : std::type_identity<void(P...)> {};
 template <class Closure, class... P, bool Nothrow>
@@ -65,7 +67,11 @@ class Kernel<void(P...)> {
   template <class Body>
   static Erased erase(Body body) {
     constexpr bool captures_nothing = std::is_convertible_v<Body, Function>;
-    static_assert(captures_nothing,
+    constexpr bool is_kernel = !std::is_same_v<Function, void (*)(detail::NoKernel)>;
+    static_assert(is_kernel,
+                  "a kernel is a function or lambda that returns void, and whose parameters' types are written out; it "
+                  "stores its results in a k::Out");
+    static_assert(captures_nothing || !is_kernel,
                   "a kernel captures nothing: pass run-time values as arguments, and specialise it with k::Config");
     if constexpr (captures_nothing) return reinterpret_cast<Erased>(static_cast<Function>(body));
     return nullptr;

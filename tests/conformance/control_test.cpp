@@ -23,6 +23,17 @@ TEST_P(Conformance, BranchesNestAndChain) {
   EXPECT_EQ(results, tabulate(150, [](uint32_t i) { return i % 2 == 0 ? (i > 40 ? 1 : -1) : i >= 75 ? 2 : 9; }));
 }
 
+TEST_P(Conformance, APostfixStepGivesTheValueFromBefore) {
+  const auto results = in_each_thread(client(), 1, 4, [](k::U32 i) {
+    const k::Local<uint32_t> counts(4);
+    k::Var<uint32_t> next = i;
+    const auto first = next++;
+    const auto second = counts[i]--;
+    return k::Vec4<uint32_t>(first, next, second, counts[i]);
+  });
+  EXPECT_EQ(results, tabulate(4, [](uint32_t i) { return Vec<uint32_t, 4>{i, i + 1, 0, ~0U}; }));
+}
+
 TEST_P(Conformance, BreakContinueAndExitLeaveOnlyWhatTheyName) {
   const auto results = in_each_thread(client(), 2, 50, [](k::U32 i) {
     k::Var<uint32_t> trail = 1;

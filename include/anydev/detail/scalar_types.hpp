@@ -35,15 +35,24 @@ constexpr ir::Type type_of() {
 
 /// Whether `To` holds every value of `From`.
 template <class From, class To>
-concept Widens = Scalar<From> && Scalar<To> &&
-                 (type_of<From>() == type_of<To>() ||
-                  (sizeof(From) < sizeof(To) && !std::is_same_v<From, bool> &&
-                   (Float<To> || (Integer<From> && (std::is_signed_v<To> || std::is_unsigned_v<From>)))));
+inline constexpr bool widens = false;
+template <Scalar From, Scalar To>
+inline constexpr bool widens<From, To> =
+    type_of<From>() == type_of<To>() ||
+    (sizeof(From) < sizeof(To) && !std::is_same_v<From, bool> &&
+     (Float<To> || (Integer<From> && (std::is_signed_v<To> || std::is_unsigned_v<From>))));
 
 /// Whether a host value of type `From` may stand for a `To`. An integer's range is checked when it is traced.
 template <class From, class To>
-concept LiteralFor = (Integer<From> && (Integer<To> || Float<To>)) || (Float<From> && Float<To>) ||
-                     (std::is_same_v<From, bool> && std::is_same_v<To, bool>);
+inline constexpr bool is_literal_for = (Integer<From> && (Integer<To> || Float<To>)) ||
+                                       ((Float<From> || std::is_same_v<From, long double>) && Float<To>) ||
+                                       (std::is_same_v<From, bool> && std::is_same_v<To, bool>);
+
+// Through the two constants, since a compiler explains each clause of a concept that fails.
+template <class From, class To>
+concept Widens = widens<From, To>;
+template <class From, class To>
+concept LiteralFor = is_literal_for<From, To>;
 
 /// As in C++, arithmetic on 8- and 16-bit integers gives an int.
 template <class T>

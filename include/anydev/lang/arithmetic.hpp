@@ -40,7 +40,7 @@ auto bit_cast(const A& from) {
   auto name(const A& a, const B& b) { return detail::spread(detail::Rule<ir::Op::op>(), first, second); }
 #define ANYDEV_DETAIL_ARITHMETIC(symbol, Rule, op)                                \
   ANYDEV_DETAIL_BINARY(operator symbol, Rule, op, a, b)                           \
-  template <class A, class B> requires detail::Traced<std::remove_cvref_t<A>>     \
+  template <class A, class B> requires detail::Updates<std::remove_cvref_t<A>, B> \
   void operator symbol##=(A&& target, const B& b) {                               \
     const auto result = target symbol b;                                          \
     detail::update(std::forward<A>(target), result);                              \
@@ -50,11 +50,16 @@ auto bit_cast(const A& from) {
 
 namespace detail {
 
+template <class Target, class Operand>
+concept Updates = Traced<Target> || (Scalar<Target> && Traced<Operand>);
+
 /// As in C++, `byte += 1` narrows the promoted result again.
 template <class Target, class Result>
 void update(Target&& target, const Result& result) {
   using T = HostType<std::remove_cvref_t<Target>>;
-  if constexpr (Integer<T> && sizeof(T) < 4 && Integer<HostType<Result>>) {
+  if constexpr (!Traced<std::remove_cvref_t<Target>>) {
+    static_assert(never<T>, "a host variable cannot hold a traced value: declare it as a k::Var<T>");
+  } else if constexpr (Integer<T> && sizeof(T) < 4 && Integer<HostType<Result>>) {
     std::forward<Target>(target) = cast<T>(result);
   } else {
     std::forward<Target>(target) = result;
@@ -118,6 +123,22 @@ template <class A>
   requires detail::Traced<std::remove_cvref_t<A>>
 void operator--(A&& target) {
   std::forward<A>(target) -= 1;
+}
+
+/// These give the value from before.
+template <class A>
+  requires detail::TracedScalar<std::remove_cvref_t<A>>
+auto operator++(A&& target, int) {
+  const Value<detail::HostType<std::remove_cvref_t<A>>> before = target;
+  std::forward<A>(target) += 1;
+  return before;
+}
+template <class A>
+  requires detail::TracedScalar<std::remove_cvref_t<A>>
+auto operator--(A&& target, int) {
+  const Value<detail::HostType<std::remove_cvref_t<A>>> before = target;
+  std::forward<A>(target) -= 1;
+  return before;
 }
 
 template <class A, class B>

@@ -59,7 +59,15 @@ struct ElementBase<T, As, true> : Value<T> {
 };
 template <Scalar T, template <class> class As>
 struct ElementBase<T, As, false> {
+  using AnydevType = T;
+
   explicit ElementBase(const Place& place) { reach(place.where); }
+  // These two exist for the message.
+  Handle handle() const {
+    static_assert(never<T>, "an Out buffer cannot be read: declare the parameter as k::InOut");
+    return {};
+  }
+  operator Value<T>() const { return Value<T>(handle()); }
 };
 
 }  // namespace detail
@@ -97,7 +105,7 @@ class OutElement : public detail::ElementBase<T, OutElement, false> {
       : detail::ElementBase<T, OutElement, false>(place), anydev_place_(place) {}
   OutElement(const OutElement&) = default;
 
-  void operator=(const OutElement&) = delete;
+  void operator=(const OutElement& other) && { detail::store_value(anydev_place_, detail::convert<T>(other)); }
   template <class From = Value<T>>
   void operator=(const From& from) && {
     detail::store_value(anydev_place_, detail::convert<T>(from));
@@ -139,6 +147,11 @@ class BufferView {
   BufferView(const BufferView<T, CanRead, CanWrite>& other) : array_(other.handle()) {}
 
   auto operator[](const Index& index) const { return detail::element_at<T, Readable, Writable>(index.in(array_)); }
+
+  BufferView operator+(const auto&) const {
+    static_assert(detail::never<T>, "a buffer is not a pointer: add the offset to the index, as in x[first + i]");
+    return *this;
+  }
 
   /// The count of elements. Launching with a buffer whose count does not fit is an error that points to `size64`.
   U32 size() const { return U32(detail::length(array_, ir::Type::u32)); }

@@ -13,7 +13,7 @@ namespace detail {
 struct [[maybe_unused]] Nothing {};
 
 template <class Item>
-class [[nodiscard]] Region {
+class [[nodiscard("write for (auto _ : k::when(condition)) { ... }")]] Region {
  public:
   struct End {};
 
@@ -47,6 +47,11 @@ class [[nodiscard]] Region {
 
   Iterator begin() { return Iterator(this); }
   End end() { return {}; }
+
+  explicit operator bool() const {
+    static_assert(never<Item>, "a traced branch is a for statement: write for (auto _ : k::when(condition))");
+    return false;
+  }
 
  private:
   Handle handle_;

@@ -2,6 +2,8 @@
 
 // The usual maths, for floating-point scalars and vectors. docs/maths.md has each function's error bound.
 
+#include <tuple>
+
 #include <anydev/lang/arithmetic.hpp>
 
 namespace anydev::lang {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include <anydev/lang/value.hpp>
+#include <anydev/detail/operands.hpp>
 
 namespace anydev::lang {
 
@@ -15,11 +15,14 @@ struct Format {
 };
 
 /// For debugging: each thread that gets here writes a line to standard output, as in `k::print("x[{}] = {:.2f}", i,
-/// x[i])`. The format is `std::format`'s, and the values are traced scalars. Only the CPU and the checker print; a GPU
-/// skips it.
-template <detail::TracedScalar... A>
+/// x[i])`. The format is `std::format`'s, with any width or precision written out, and the values are scalars, traced
+/// or not. Only the CPU and the checker print; a GPU skips it.
+template <class... A>
 void print(const Format& format, const A&... values) {
-  detail::print(format.text, {values.handle()...}, format.where);
+  constexpr bool are_scalars = (detail::Scalar<detail::HostType<A>> && ...);
+  static_assert(are_scalars, "k::print takes scalars: give it each field, and put text in the format");
+  if constexpr (are_scalars)
+    detail::print(format.text, {detail::operand<detail::HostType<A>>(values)...}, format.where);
 }
 
 }  // namespace anydev::lang

@@ -32,7 +32,7 @@ Handle literal(Host value, bool may_wrap, Location where) {
   if constexpr (Float<T>) {
     return real_constant(type_of<T>(), static_cast<double>(value), where);
   } else if constexpr (std::is_signed_v<Host>) {
-    return integer_constant(type_of<T>(), static_cast<std::uint64_t>(std::int64_t{value}), value < 0, may_wrap, where);
+    return integer_constant(type_of<T>(), static_cast<std::uint64_t>(+value), value < 0, may_wrap, where);
   } else {
     return integer_constant(type_of<T>(), value, false, may_wrap, where);
   }
@@ -98,16 +98,31 @@ class Value<T> {
   /// A copy of a variable is its value at that point.
   Value(const Value& other) : handle_(detail::read(other.handle_)) {}
 
-  // NOLINTBEGIN(misc-unconventional-assign-operator): these exist for their message.
+  // The next five exist for their messages.
+  Value() : handle_{} {
+    static_assert(detail::never<T>,
+                  "a value needs its value at once: for one that is assigned later, declare a k::Var<T>");
+  }
+  // NOLINTBEGIN(misc-unconventional-assign-operator)
   void operator=(const Value&) { detail::refuse_assignment<T>(); }
   void operator=(const auto&) { detail::refuse_assignment<T>(); }
   // NOLINTEND(misc-unconventional-assign-operator)
 
   explicit operator bool() const {
     static_assert(detail::never<T>,
-                  "a traced value cannot steer a native if, while or ?: - write for (auto _ : k::when(condition)), "
-                  "k::break_if(condition) or k::select(condition, a, b)");
+                  "a traced value cannot steer a native if, for, while, ?: or std::max - write for (auto _ : "
+                  "k::when(condition)), "
+                  "for (auto i : k::range(n)), k::break_if(condition), k::select(condition, a, b) or k::max(a, b)");
     return false;
+  }
+  /// The standard library's maths and streams take this type too, and a conversion to it alone makes nothing ambiguous.
+  template <class Host>
+    requires std::is_same_v<Host, long double>
+  operator Host() const {
+    static_assert(detail::never<Host>,
+                  "a traced value has no number until the kernel runs: write k::sqrt(x) for std::sqrt(x), and k::print "
+                  "for a stream");
+    return 0;
   }
 
   explicit Value(const detail::Handle& handle) : handle_(handle) {}
