@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include <anydev/device.hpp>
 
@@ -42,6 +43,9 @@ struct ExecOptions {
   bool share = false;
   std::vector<std::string> command;
 };
+
+/// Throws `invalid_argument`, saying that the text is not `what`.
+std::uint64_t parse_positive(std::string_view text, std::string_view what);
 
 // Each returns the exit status.
 int run_doctor();

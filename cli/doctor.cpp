@@ -1,8 +1,6 @@
 #include <fmt/core.h>
-#include <sys/utsname.h>
 
 #include <algorithm>
-#include <csignal>
 
 #include "base/files.hpp"
 #include "base/library.hpp"
@@ -19,13 +17,11 @@ namespace anydev::cli {
 namespace {
 
 Table versions(const Inventory& inventory) {
-  utsname system{};
-  uname(&system);
   const std::string helper = base::private_directory() / discovery::helper_name;
   Table table(1, 2);
   table.add({{"anydev"}, {fmt::format("{}, with {}", ANYDEV_VERSION, base::join_names(inventory.linked))}});
-  table.add({{"system"}, {base::printable(fmt::format("{} {} {}", system.sysname, system.release, system.machine))}});
-  table.add({{"helper"}, {base::printable(helper) + (base::exists(helper) ? "" : " (missing)")}});
+  table.add({{"system"}, {base::system_name()}});
+  table.add({{"helper"}, {helper + (base::exists(helper) ? "" : " (missing)")}});
   for (const DriverInfo& driver : inventory.drivers) {
     table.add({{driver.name}, {driver.version.empty() ? driver.path : driver.version + ", " + driver.path}});
   }
@@ -41,7 +37,7 @@ struct Check {
 };
 
 void judge(Check& check, const base::Outcome& outcome) {
-  const std::string said = base::printable(outcome.reply.value_or(""));
+  const std::string said = outcome.reply.value_or("");
   if (outcome.exit_status == self_test_unsupported) {
     check.words = said.empty() ? "this build cannot run kernels there" : said;
   } else if (outcome.exit_status == self_test_passed) {
@@ -64,7 +60,7 @@ std::vector<Check> check_kernels(const Inventory& inventory) {
   }
   const std::string program = base::private_directory() / "anydev-selftest";
   const bool installed = base::exists(program);
-  std::signal(SIGCHLD, SIG_DFL);  // The exit statuses are needed.
+  base::keep_exit_statuses();
 
   for (std::ptrdiff_t turn = 0; turn < std::ssize(checks); ++turn) {
     std::vector<Check*> running;

@@ -22,10 +22,8 @@ std::chrono::duration<double> parse_time(const std::string& typed) {
 }
 
 Lease take_lease(const ExecOptions& options) {
-  const auto count = base::parse_unsigned(base::trim(options.count));
-  if (!count) throw Error(Reason::invalid_argument, base::quote(options.count) + " is not a count", "give a number");
   Request request(options.request);
-  request.count = *count;
+  request.count = parse_positive(options.count, "count");
   request.min_memory = parse_memory_size(options.min_memory);
 
   LeaseOptions terms{.share = options.share, .label = discovery::label_for(options.command)};
@@ -44,7 +42,7 @@ int refuse_command(const ExecOptions& options, std::error_code error) {
   if (is_missing && name.find_first_of(" =") != std::string::npos) {
     hint = "; no shell reads it, so for a shell's line write sh -c '...'";
   } else if (is_missing && options.wait && base::leading_unsigned(name)) {
-    hint = "; to limit the wait, write --timeout " + base::printable(name);
+    hint = "; to limit the wait, write --timeout " + name;
   }
   print_note(fmt::format("{} cannot be run: {}{}", base::quote(name), error.message(), hint));
   return is_missing ? status_not_found : status_cannot_run;

@@ -2,7 +2,6 @@
 
 #include <cstdio>
 
-#include "base/text.hpp"
 #include "commands.hpp"
 #include "output.hpp"
 
@@ -89,7 +88,7 @@ int run(int argc, char** argv) {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0) return app.exit(error);
-    print_note(base::printable(error.what()) + "; see `anydev --help`");
+    print_note(std::string(error.what()) + "; see `anydev --help`");
     return is_exec ? status_exec_failed : status_bad_usage;
   }
 

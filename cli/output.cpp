@@ -1,13 +1,13 @@
 #include "output.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdio>
 #include <cstdlib>
 
+#include "base/process.hpp"
 #include "base/text.hpp"
 #include "commands.hpp"
 
@@ -26,9 +26,10 @@ std::size_t width_of(std::string_view text) { return std::count_if(text.begin(),
 // Breaks at blanks, and inside a word only if it is longer than a line.
 std::vector<std::string> wrap(std::string_view text, std::size_t width) {
   std::vector<std::string> lines;
-  while (width_of(text) > width) {
+  while (true) {
     std::size_t end = 0;
-    for (std::size_t seen = 0; !starts_character(text[end]) || seen++ < width;) ++end;
+    for (std::size_t seen = 0; end < text.size() && (!starts_character(text[end]) || seen++ < width);) ++end;
+    if (end == text.size()) break;
     const std::size_t blank = text.rfind(' ', end);
     if (blank != std::string_view::npos && blank > 0) end = blank;
     lines.emplace_back(text.substr(0, end));
@@ -40,13 +41,18 @@ std::vector<std::string> wrap(std::string_view text, std::size_t width) {
 
 std::string styled(const std::string& text, Style style, std::FILE* stream) {
   const char* no_color = std::getenv("NO_COLOR");
-  const bool coloured = (no_color == nullptr || *no_color == '\0') && isatty(fileno(stream)) != 0;
+  const bool coloured = (no_color == nullptr || *no_color == '\0') && base::is_terminal(stream);
   constexpr std::array codes{0, 1, 2, 32, 33, 31};
   if (!coloured || style == Style::plain) return text;
   return fmt::format("\x1b[{}m{}\x1b[0m", codes.at(static_cast<std::size_t>(style)), text);
 }
 
 }  // namespace
+
+void Table::add(std::vector<Cell> row) {
+  for (Cell& cell : row) cell.text = base::printable(cell.text);
+  rows_.push_back(std::move(row));
+}
 
 std::vector<std::size_t> Table::column_widths() const {
   std::vector<std::size_t> widths(wrapping_ + 1);
@@ -105,7 +111,7 @@ void print_section(const std::string& title, const Table& table, std::FILE* stre
   table.print(stream);
 }
 
-void print_note(std::string_view text) { print_line(fmt::format("anydev: {}", text), stderr); }
+void print_note(std::string_view text) { print_line("anydev: " + base::printable(text), stderr); }
 
 int report_error(const Error& error) {
   print_note(fmt::format("{}: {}", to_string(error.reason()), error.what()));

@@ -22,7 +22,8 @@ class Table {
  public:
   explicit Table(std::size_t wrapping_column, std::size_t indent = 0) : wrapping_(wrapping_column), indent_(indent) {}
 
-  void add(std::vector<Cell> row) { rows_.push_back(std::move(row)); }
+  /// Any bytes may be given: they are shown as plain text.
+  void add(std::vector<Cell> row);
   bool empty() const { return rows_.empty(); }
   /// In colour if the stream is a terminal and `NO_COLOR` is not set.
   void print(std::FILE* stream = stdout) const;
@@ -41,7 +42,7 @@ void add_problem(Table& table, const Problem& problem);
 void print_line(std::string_view text, std::FILE* stream = stdout);
 /// A blank line and the title, then the table; nothing if it is empty.
 void print_section(const std::string& title, const Table& table, std::FILE* stream = stdout);
-/// To standard error.
+/// To standard error, as one line of plain text.
 void print_note(std::string_view text);
 /// Prints it, and returns the exit status for it.
 int report_error(const Error& error);

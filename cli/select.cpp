@@ -3,13 +3,11 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "commands.hpp"
+#include "discovery/limits.hpp"
 #include "discovery/settings.hpp"
 #include "output.hpp"
 
 namespace anydev::cli {
-namespace {
-
-constexpr std::size_t largest_inventory = std::size_t{4} << 20U;
 
 std::uint64_t parse_positive(std::string_view text, std::string_view what) {
   const auto number = base::parse_unsigned(base::trim(text));
@@ -17,6 +15,10 @@ std::uint64_t parse_positive(std::string_view text, std::string_view what) {
   throw Error(Reason::invalid_argument, fmt::format("{} is not a {}", base::quote(text), what),
               "give a whole number, from 1");
 }
+
+namespace {
+
+using discovery::largest_inventory;
 
 void add_need(Features& needs, const std::string& typed) {
   const std::string text = base::folded(typed);
@@ -53,7 +55,8 @@ Request make_request(const SelectOptions& options) {
 
 Inventory load_inventory(const std::string& path) {
   std::error_code error;
-  const std::string text = base::read_file(path == "-" ? "/dev/stdin" : path, largest_inventory, error);
+  const std::string text = path == "-" ? base::read_standard_input(largest_inventory, error)
+                                       : base::read_file(path, largest_inventory, error);
   if (error) {
     const bool too_large = error == std::errc::file_too_large;
     throw Error(Reason::invalid_argument,

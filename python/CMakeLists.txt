@@ -7,7 +7,7 @@ nanobind_add_module(anydev_python STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN anyd
   binding/module.cpp binding/selection.cpp)
 anydev_internal(anydev_python)
 target_compile_definitions(anydev_python PRIVATE ANYDEV_VERSION="${PROJECT_VERSION}")
-target_link_libraries(anydev_python PRIVATE anydev::device ${CMAKE_DL_LIBS})
+target_link_libraries(anydev_python PRIVATE anydev::device)
 add_dependencies(anydev_python anydev_command)
 
 # With this folder of the build tree on PYTHONPATH, the package can be imported without installing it.

@@ -4,14 +4,19 @@
 /* The device layer for C99, and for languages that call C. Build with `pkg-config --cflags --libs anydev`. The C++
  * headers in anydev/device have each function's full contract.
  *
- * Errors     A function that can fail returns NULL, or an error that the caller frees. On failure it sets a pointer
- * that it was to give to NULL. A null argument is `invalid_argument`, unless its meaning is stated. Ownership  What
- * comes through a `T**` is the caller's, to be freed with the function named after its type; these all take NULL.
- * Anything `const` is borrowed from the object that it was read from. Arguments are never kept. Text       Devices,
- * dtypes and reasons are the words that the command and JSON use. Strings that the library gives are UTF-8, and empty
- * rather than NULL. Its lists have a count, and also end with NULL. Growth     Structs gain members at the end only.
- * Those that the library fills are reached through pointers, and those that the caller fills come with their size.
- * Threads    Any thread may call any function, and several may read one object at once.
+ * Errors: a function that can fail returns NULL, or an error that the caller frees. On failure it sets a pointer that
+ * it was to give to NULL. A null argument is `invalid_argument`, unless its meaning is stated.
+ *
+ * Ownership: what comes through a `T**` is the caller's, to be freed with the function named after its type; these all
+ * take NULL. Anything `const` is borrowed from the object that it was read from. Arguments are never kept.
+ *
+ * Text: devices, dtypes and reasons are the words that the command and JSON use. Strings that the library gives are
+ * UTF-8, and empty rather than NULL. Its lists have a count, and also end with NULL.
+ *
+ * Growth: structs gain members at the end only. Those that the library fills are reached through pointers, and those
+ * that the caller fills come with their size.
+ *
+ * Threads: any thread may call any function, and several may read one object at once.
  */
 
 /* NOLINTBEGIN(modernize-*, readability-identifier-naming): this is C. */

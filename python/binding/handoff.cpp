@@ -1,7 +1,7 @@
-#include <dlfcn.h>
 #include <fmt/core.h>
 #include <nanobind/stl/tuple.h>
 
+#include "base/library.hpp"
 #include "base/process.hpp"
 #include "binding.hpp"
 #include "discovery/masks.hpp"
@@ -18,9 +18,8 @@ constexpr const char* cuda_driver = "libcuda.so.1";
 
 // Asking neither loads the driver nor starts it.
 bool cuda_has_started() {
-  void* const driver = dlopen(cuda_driver, RTLD_LAZY | RTLD_NOLOAD);
-  auto* const count_cards =
-      reinterpret_cast<int (*)(int*)>(driver != nullptr ? dlsym(driver, "cuDeviceGetCount") : nullptr);
+  if (!base::is_loaded(cuda_driver)) return false;
+  auto* const count_cards = base::Library(cuda_driver).find<int(int*)>("cuDeviceGetCount");
   int count = 0;
   return count_cards != nullptr && count_cards(&count) == 0 && count > 0;
 }

@@ -1,8 +1,7 @@
 #include "interpreter.hpp"
 
-#include <unistd.h>
-
 #include <exception>
+#include <thread>
 #include <utility>
 
 namespace anydev::python {
@@ -18,7 +17,7 @@ auto take_gil(Take take) {
   try {
     return take();
   } catch (...) {
-    while (true) pause();
+    while (true) std::this_thread::sleep_for(std::chrono::hours(1));
   }
 }
 

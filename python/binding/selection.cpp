@@ -11,7 +11,7 @@ void make_engine(Engine& unmade, const std::optional<std::string>& name, const s
                  const Words& runtimes, const Words& architectures, const Words& dtypes) {
   Engine engine = kind ? engine_for(parse_engine_kind(*kind)) : Engine();
   if (name) engine.name = *name;
-  for (const std::string& word : runtimes) engine.runtimes.push_back(parse_runtime(word));
+  for (const std::string& word : runtimes) engine.runtimes.push_back(parse_any_runtime(word));
   engine.architectures = architectures;
   if (!dtypes.empty()) engine.dtypes.clear();
   for (const std::string& word : dtypes) engine.dtypes.push_back(parse_dtype(word));

@@ -44,7 +44,7 @@ ControlGroups::Lineage ControlGroups::lineage(std::string_view controller) const
   auto path = group_path(membership_, controller);
   Lineage result{.v1 = path.has_value(), .directories = {}};
   if (!path) path = group_path(membership_, "");
-  if (!path) return result;
+  if (!path || path->size() > longest_path) return result;
 
   for (const std::string_view line : split(mounts_, '\n')) {
     if (!has_text(line, result.v1 ? " - cgroup " : " - cgroup2 ")) continue;

@@ -80,6 +80,7 @@ std::vector<std::uint32_t> parse_cpu_list(std::string_view text) {
     const auto first = parse_unsigned(ends.front());
     const auto last = parse_unsigned(ends.back());
     if (!first || !last || *last >= most_cpus) continue;
+    if (cpus.size() + *last >= most_cpus + *first) return {};
     for (auto cpu = *first; cpu <= *last; ++cpu) cpus.push_back(static_cast<std::uint32_t>(cpu));
   }
   return cpus;

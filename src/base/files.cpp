@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <grp.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,19 +18,12 @@ namespace {
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
-}  // namespace
-
-Descriptor::~Descriptor() {
-  if (*this) close(number_);
-}
-
-std::string read_file(const std::string& path, std::size_t limit, std::error_code& error) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  error = file ? std::error_code() : last_error();
+std::string read_all(int descriptor, std::size_t limit, std::error_code& error) {
+  error = descriptor >= 0 ? std::error_code() : last_error();
   std::string content;
   std::array<char, 16384> chunk;
   while (!error) {
-    const ssize_t count = read(file.number(), chunk.data(), chunk.size());
+    const ssize_t count = read(descriptor, chunk.data(), chunk.size());
     if (count == 0) return content;
     if (count > 0) content.append(chunk.data(), static_cast<std::size_t>(count));
     if (count < 0 && errno != EINTR) error = last_error();
@@ -38,9 +32,30 @@ std::string read_file(const std::string& path, std::size_t limit, std::error_cod
   return {};
 }
 
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (*this) close(number_);
+}
+
+std::string read_file(const std::string& path, std::size_t limit, std::error_code& error) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  return read_all(file.number(), limit, error);
+}
+
+// Not by way of /dev/stdin, which does not open if it is a socket, as under ssh, or another user's pipe.
+std::string read_standard_input(std::size_t limit, std::error_code& error) {
+  return read_all(STDIN_FILENO, limit, error);
+}
+
+bool may_write(std::size_t bytes) {
+  rlimit most{};
+  return getrlimit(RLIMIT_FSIZE, &most) != 0 || bytes <= most.rlim_cur;
+}
+
 std::string read_text(const std::string& path) {
   std::error_code ignored;
-  return std::string(trim(read_file(path, std::size_t{16} << 20U, ignored)));
+  return std::string(trim(read_file(path, largest_kernel_file, ignored)));
 }
 
 std::optional<std::uint64_t> read_number(const std::string& path) {

@@ -28,10 +28,17 @@ class Descriptor {
   int number_ = -1;
 };
 
-/// Fails with `file_too_large` past `limit` bytes.
+/// These fail with `file_too_large` past `limit` bytes.
 std::string read_file(const std::string& path, std::size_t limit, std::error_code& error);
+std::string read_standard_input(std::size_t limit, std::error_code& error);
+
+/// Whether a file may be that large. Writing past the process's limit would kill it.
+bool may_write(std::size_t bytes);
 
 // For the kernel's files, any of which may be missing: what cannot be read is empty.
+
+inline constexpr std::size_t largest_kernel_file = std::size_t{16} << 20U;
+inline constexpr std::size_t longest_path = 4096;
 
 /// Trimmed.
 std::string read_text(const std::string& path);

@@ -77,8 +77,12 @@ std::error_code check_program(const std::string& name) {
   // Without the variable, the C library looks in these folders.
   for (const std::string_view folder : split(!is_searched_for ? "" : path != nullptr ? path : "/bin:/usr/bin", ':')) {
     const std::filesystem::path file = std::filesystem::path(folder) / name;
-    if (access(file.c_str(), X_OK) == 0) return {};
-    if (errno == EACCES && (!is_searched_for || access(file.c_str(), F_OK) == 0)) error = std::errc::permission_denied;
+    if (std::error_code ignored; access(file.c_str(), X_OK) == 0) {
+      if (!is_directory(file, ignored)) return {};
+      error = std::errc::permission_denied;
+    } else if (errno == EACCES && (!is_searched_for || exists(file.string()))) {
+      error = std::errc::permission_denied;
+    }
   }
   return std::make_error_code(error);
 }

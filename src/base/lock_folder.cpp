@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/file.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,6 +10,7 @@
 #include <cerrno>
 #include <filesystem>
 #include <mutex>
+#include <tuple>
 
 #include "base/fork.hpp"
 #include "base/launcher.hpp"
@@ -20,6 +20,8 @@ namespace {
 
 constexpr std::size_t longest_note = 256;
 constexpr int most_marks = 4096;
+// The end of the year 9999. A note's owner can give it any time.
+constexpr std::time_t latest_time = 253'402'300'799;
 constexpr int folder_flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC;
 constexpr Span everything{0, 0};
 // Above the numbers that shell scripts redirect.
@@ -67,6 +69,13 @@ struct flock lock_on(Span span, short type) {
 bool set_lock(int descriptor, Span span, short type) {
   struct flock lock = lock_on(span, type);
   return fcntl(descriptor, F_OFD_SETLK, &lock) == 0;
+}
+
+// Anything but a plain file with one name may lead to a file of the user's, or never answer.
+Descriptor open_note(int folder, const std::string& name, struct stat& status) {
+  Descriptor file(openat(folder, name.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+  if (file && fstat(file.number(), &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink == 1) return file;
+  return {};
 }
 
 }  // namespace
@@ -124,25 +133,26 @@ void LockFolder::visit_marks(Span within, const std::function<bool(Span mark)>& 
 }
 
 void LockFolder::add_note(const std::string& name, std::string_view text) const {
-  // Passing the limit on a file's size would kill the process.
-  if (rlimit most{}; getrlimit(RLIMIT_FSIZE, &most) == 0 && most.rlim_cur < longest_note) text = {};
   const Descriptor file(openat(descriptor_, name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
-  if (file && write(file.number(), text.data(), std::min(text.size(), longest_note)) >= 0) {
-    fchmod(file.number(), S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH);
-  }
+  if (!file) return;
+  if (may_write(longest_note)) std::ignore = write(file.number(), text.data(), std::min(text.size(), longest_note));
+  // On a full disk it has no text, but still tells its owner and its time.
+  fchmod(file.number(), S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH);
 }
 
 bool LockFolder::touch_note(const std::string& name) const {
-  return utimensat(descriptor_, name.c_str(), nullptr, AT_SYMLINK_NOFOLLOW) == 0;
+  struct stat status{};
+  const Descriptor file = open_note(descriptor_, name, status);
+  return file && futimens(file.number(), nullptr) == 0;
 }
 
 std::optional<Note> LockFolder::read_note(const std::string& name) const {
-  const Descriptor file(openat(descriptor_, name.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
   struct stat status{};
-  if (!file || fstat(file.number(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_nlink != 1) return {};
+  const Descriptor file = open_note(descriptor_, name, status);
+  if (!file) return {};
   std::string text(longest_note, '\0');
   text.resize(static_cast<std::size_t>(std::max<ssize_t>(read(file.number(), text.data(), text.size()), 0)));
-  const std::chrono::seconds written(std::max<std::time_t>(status.st_mtime, 0));
+  const std::chrono::seconds written(std::clamp<std::time_t>(status.st_mtime, 0, latest_time));
   return Note{std::move(text), status.st_uid, std::chrono::sys_seconds(written)};
 }
 

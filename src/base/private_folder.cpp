@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -60,8 +59,7 @@ std::string PrivateFolder::read(const std::string& name, std::uint64_t limit) co
 }
 
 bool PrivateFolder::write(const std::string& name, std::string_view bytes) const {
-  // Passing the limit on a file's size would kill the process.
-  if (rlimit most{}; getrlimit(RLIMIT_FSIZE, &most) == 0 && bytes.size() > most.rlim_cur) return false;
+  if (!may_write(bytes.size())) return false;
   const std::string draft = fmt::format("{}.{:08x}", name, std::random_device()());
   const Descriptor file(
       openat(folder_.number(), draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));

@@ -6,6 +6,7 @@
 #include <pwd.h>
 #include <spawn.h>
 #include <sys/resource.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #ifdef __APPLE__
@@ -30,7 +31,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-constexpr std::size_t longest_reply = std::size_t{4} << 20U;
 constexpr int first_private_descriptor = 4;
 
 #ifdef __APPLE__
@@ -105,7 +105,8 @@ void receive(Child& child) {
     }
   }
   if (count == 0 && !child.outcome.reply && !child.text.empty()) child.outcome.reply = child.text;
-  if (count <= 0 || child.text.size() > longest_reply) child.pipe = Descriptor();
+  child.outcome.said_too_much = !child.outcome.reply && child.text.size() > longest_reply;
+  if (count <= 0 || child.outcome.said_too_much) child.pipe = Descriptor();
 }
 
 void try_reap(Child& child) {
@@ -154,6 +155,7 @@ void reap_later(pid_t id) {
 }  // namespace
 
 std::string Outcome::ending() const {
+  if (said_too_much) return "wrote over " + format_bytes(longest_reply);
   if (signal) return fmt::format("was killed by signal {} ({})", *signal, strsignal(*signal));
   return exit_status ? fmt::format("exited with status {}", *exit_status) : "ended";
 }
@@ -182,6 +184,16 @@ std::vector<Outcome> run_all(const std::vector<Command>& commands, std::chrono::
   }
   return outcomes;
 }
+
+void keep_exit_statuses() { std::signal(SIGCHLD, SIG_DFL); }
+
+std::string system_name() {
+  utsname system{};
+  uname(&system);
+  return fmt::format("{} {} {}", system.sysname, system.release, system.machine);
+}
+
+bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0; }
 
 std::uint32_t process_id() { return static_cast<std::uint32_t>(getpid()); }
 

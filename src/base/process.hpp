@@ -2,11 +2,14 @@
 
 #include <chrono>
 #include <cstdint>
+#include <cstdio>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace anydev::base {
+
+inline constexpr std::size_t longest_reply = std::size_t{4} << 20U;
 
 struct Command {
   /// The program's path, then its arguments. No shell is involved.
@@ -21,6 +24,8 @@ struct Outcome {
   /// Its first line, without the newline; empty if it wrote nothing.
   std::optional<std::string> reply;
   bool timed_out = false;
+  /// It wrote over `longest_reply` bytes without ending the line, and was not heard out.
+  bool said_too_much = false;
   /// Neither is known if the host program ignores SIGCHLD, or reaps children itself.
   std::optional<int> exit_status;
   std::optional<int> signal;
@@ -32,6 +37,13 @@ struct Outcome {
 /// Runs the commands side by side, and kills those that outlast the deadline. It is safe in any thread of any host
 /// program, and leaves no child or descriptor behind.
 std::vector<Outcome> run_all(const std::vector<Command>& commands, std::chrono::duration<double> deadline);
+
+/// For a program of our own, whose parent may have had it ignore SIGCHLD: makes outcomes have their exit statuses.
+void keep_exit_statuses();
+
+/// "Linux 6.1.0 x86_64".
+std::string system_name();
+bool is_terminal(std::FILE* stream);
 
 std::uint32_t process_id();
 /// Empty if it cannot be seen.

@@ -11,6 +11,12 @@
 namespace anydev::base {
 namespace {
 
+// Marks that turn the direction of writing, break the line, or take no room: each can make text read as another.
+bool is_unseen(std::uint32_t code) {
+  return code == 0x061C || code == 0x200B || code == 0x200E || code == 0x200F || (code >= 0x2028 && code <= 0x202E) ||
+         (code >= 0x2060 && code <= 0x206F) || code == 0xFEFF;
+}
+
 // The length of the printable character that `text` starts with, or 0.
 std::size_t printable_length(std::string_view text) {
   const auto byte = [&](std::size_t at) { return at < text.size() ? static_cast<unsigned char>(text[at]) : 0U; };
@@ -26,7 +32,7 @@ std::size_t printable_length(std::string_view text) {
   // The least for two bytes leaves out the C1 controls.
   constexpr std::array<std::uint32_t, 5> least{0, 0, 0xA0, 0x800, 0x10000};
   const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-  return code >= least.at(length) && code <= 0x10FFFF && !surrogate && code != 0xFEFF ? length : 0;
+  return code >= least.at(length) && code <= 0x10FFFF && !surrogate && !is_unseen(code) ? length : 0;
 }
 
 }  // namespace

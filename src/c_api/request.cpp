@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "c_api/boundary.hpp"
+#include "device/name.hpp"
 
 namespace anydev::c_api {
 namespace {
@@ -19,12 +20,6 @@ auto parse_list(const char* text, Parse parse) {
     if (!base::trim(piece).empty()) values.push_back(parse(piece));
   }
   return values;
-}
-
-// An engine may have a runtime that this build lacks.
-Runtime parse_any_runtime(std::string_view text) {
-  const auto runtime = base::enum_named(base::folded(text), Runtime::cpu);
-  return runtime ? *runtime : parse_runtime(text);
 }
 
 Engine to_engine(const anydev_request& request) {

@@ -43,5 +43,7 @@ std::optional<DeviceName> name_of(DeviceId id);
 std::optional<Device> to_device(const DeviceName& name);
 
 bool is_linked(Runtime runtime);
+/// As `parse_runtime`, for an engine's runtime, which this build may lack.
+Runtime parse_any_runtime(std::string_view text);
 
 }  // namespace anydev

@@ -35,17 +35,29 @@ std::vector<Runtime> linked_runtimes() {
 
 bool is_linked(Runtime runtime) { return base::contains(linked_runtimes(), runtime); }
 
-Runtime parse_runtime(std::string_view text) {
-  const std::string name = base::folded(text);
-  auto runtime = base::enum_named(name, Runtime::cpu);
-  if (name == "flex") runtime = Runtime::cpu;
-  if (name == "gpu") runtime = Runtime::wgpu;
-  if (name == "rocm") runtime = Runtime::hip;
-  if (name == "mps") runtime = Runtime::metal;
-  if (runtime && is_linked(*runtime)) return *runtime;
+namespace {
 
-  throw Error(runtime ? Reason::not_linked : Reason::invalid_argument,
+[[noreturn]] void reject(Reason reason, std::string_view text) {
+  throw Error(reason,
               base::quote(text) + " is not a runtime of this build, which has " + base::join_names(linked_runtimes()));
+}
+
+}  // namespace
+
+Runtime parse_any_runtime(std::string_view text) {
+  const std::string name = base::folded(text);
+  if (name == "flex") return Runtime::cpu;
+  if (name == "gpu") return Runtime::wgpu;
+  if (name == "rocm") return Runtime::hip;
+  if (name == "mps") return Runtime::metal;
+  if (const auto runtime = base::enum_named(name, Runtime::cpu)) return *runtime;
+  reject(Reason::invalid_argument, text);
+}
+
+Runtime parse_runtime(std::string_view text) {
+  const Runtime runtime = parse_any_runtime(text);
+  if (!is_linked(runtime)) reject(Reason::not_linked, text);
+  return runtime;
 }
 
 }  // namespace anydev

@@ -6,7 +6,7 @@ target_sources(anydev_device PRIVATE
 target_link_libraries(anydev_device PRIVATE nlohmann_json::nlohmann_json)
 
 if(ANYDEV_CUDA)
-  target_sources(anydev_device PRIVATE probes/cuda.cpp)
+  target_sources(anydev_device PRIVATE probes/cuda.cpp probes/nvml.cpp)
 endif()
 if(ANYDEV_HIP)
   target_sources(anydev_device PRIVATE probes/hip.cpp)

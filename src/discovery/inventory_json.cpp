@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "device/name.hpp"
 #include "discovery/json.hpp"
+#include "discovery/limits.hpp"
 
 namespace anydev {
 namespace discovery {
@@ -21,19 +22,15 @@ Json write_problem(const Problem& problem) {
           {"blocks_gpu", problem.blocks_gpu}};
 }
 
-std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace); }
+std::string dump(const Json& json) { return json.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace); }
 
 }  // namespace discovery
 
 namespace {
 
-using discovery::array_of;
-using discovery::Json;
-using discovery::or_null;
+using namespace discovery;
 
 constexpr unsigned format_version = 1;
-constexpr int deepest_nesting = 16;
-constexpr std::size_t most_values = 50'000;
 
 Json write_dtypes(const DTypeSupport& dtypes) {
   return {{"f32", to_string(dtypes.f32)}, {"f16", to_string(dtypes.f16)}, {"bf16", to_string(dtypes.bf16)}};
@@ -70,7 +67,7 @@ Json write_device(const DeviceInfo& info) {
             {"vendor_id", or_null(info.vendor_id)},
             {"product_id", or_null(info.product_id)},
             {"gflops", or_null(info.gflops)},
-            {"unavailable", info.unavailable ? discovery::write_problem(*info.unavailable) : Json()},
+            {"unavailable", info.unavailable ? write_problem(*info.unavailable) : Json()},
             {"may_be_duplicate", info.may_be_duplicate},
             {"processes", info.processes},
             {"has_unseen_user", info.has_unseen_user},
@@ -109,8 +106,8 @@ class Field {
     if (condition) return;
     const std::string found =
         value_ != nullptr ? base::printable(value_->dump(-1, ' ', true).substr(0, 60)) : "missing";
-    reject(fmt::format("the inventory{} should be {}, but is {}", path_.empty() ? "" : "'s " + base::printable(path_),
-                       wanted, found));
+    reject(fmt::format("the inventory{} should be {}, but is {}",
+                       path_.empty() ? "" : "'s " + base::printable(path_.substr(0, 200)), wanted, found));
   }
 
   const Field& required() const {
@@ -120,10 +117,10 @@ class Field {
 
   std::string raw_text() const {
     expect(!*this || value_->is_string(), "a string");
-    return *this ? value_->get<std::string>() : "";
+    return bounded(*this ? value_->get<std::string>() : "");
   }
 
-  std::string text() const { return base::printable(raw_text()); }
+  std::string text() const { return bounded(base::printable(raw_text())); }
 
   bool flag(bool otherwise = false) const {
     expect(!*this || value_->is_boolean(), "true or false");
@@ -149,6 +146,7 @@ class Field {
 
   std::vector<Field> elements() const {
     expect(!*this || value_->is_array(), "a list");
+    expect_few();
     std::vector<Field> fields;
     for (std::size_t at = 0; *this && at < value_->size(); ++at) {
       fields.emplace_back(&value_->at(at), fmt::format("{}[{}]", path_, at));
@@ -158,6 +156,7 @@ class Field {
 
   std::vector<std::string> keys() const {
     expect(!*this || value_->is_object(), "an object");
+    expect_few();
     std::vector<std::string> names;
     if (!*this) return names;
     for (auto member = value_->begin(); member != value_->end(); ++member) names.push_back(member.key());
@@ -165,6 +164,15 @@ class Field {
   }
 
  private:
+  std::string bounded(std::string text) const {
+    if (text.size() > longest_text) expect(false, fmt::format("at most {} bytes long", longest_text));
+    return text;
+  }
+
+  void expect_few() const {
+    if (*this && value_->size() > longest_list) expect(false, fmt::format("of at most {} entries", longest_list));
+  }
+
   const Json* value_;
   std::string path_;
 };
@@ -233,6 +241,7 @@ DeviceInfo read_device(const Field& field, std::set<Device>& taken) {
   for (const Field& name : field["routes"].elements()) {
     const Route& route = info.routes.emplace_back(read_route(name, field, info.routes.empty()));
     name.expect(taken.insert(route.device).second, "a route that no other device has");
+    if (taken.size() > most_routes) reject(fmt::format("the inventory has over {} routes", most_routes));
     name.expect(route.device.is_cpu() == (info.device_class == DeviceClass::cpu), "a route of the device's class");
   }
   field["routes"].expect(!info.routes.empty(), "a list of at least one route");
@@ -240,6 +249,7 @@ DeviceInfo read_device(const Field& field, std::set<Device>& taken) {
 }
 
 Json parse_bounded(std::string_view text) {
+  if (text.size() > largest_inventory) reject("the inventory is over " + base::format_bytes(largest_inventory));
   std::size_t values = 0;
   const auto bound = [&](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
     if (depth > deepest_nesting || ++values > most_values) {
@@ -258,14 +268,14 @@ Json parse_bounded(std::string_view text) {
 }  // namespace
 
 std::string to_json(const Inventory& inventory) {
-  return discovery::dump({{"format", format_version},
-                          {"devices", array_of(inventory.devices, write_device)},
-                          {"problems", array_of(inventory.problems, discovery::write_problem)},
-                          {"linked", discovery::names_of(inventory.linked)},
-                          {"drivers", array_of(inventory.drivers, write_driver)},
-                          {"variables", inventory.variables},
-                          {"local_rank", or_null(inventory.local_rank)},
-                          {"notes", inventory.notes}});
+  return dump({{"format", format_version},
+               {"devices", array_of(inventory.devices, write_device)},
+               {"problems", array_of(inventory.problems, write_problem)},
+               {"linked", names_of(inventory.linked)},
+               {"drivers", array_of(inventory.drivers, write_driver)},
+               {"variables", inventory.variables},
+               {"local_rank", or_null(inventory.local_rank)},
+               {"notes", inventory.notes}});
 }
 
 Inventory parse_inventory(std::string_view json) {

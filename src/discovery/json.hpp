@@ -35,7 +35,7 @@ Json names_of(const Range& range) {
 
 Json write_problem(const Problem& problem);
 
-/// Bytes that are not UTF-8 are replaced.
+/// In ASCII, so that no character of a name or a variable can steer a terminal. Bytes that are not UTF-8 are replaced.
 std::string dump(const Json& json);
 
 }  // namespace anydev::discovery

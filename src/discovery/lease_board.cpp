@@ -38,6 +38,11 @@ std::string folder_path() {
   const char* setting = std::getenv("ANYDEV_LOCK_DIR");
   const std::string path(base::trim(setting != nullptr ? setting : ""));
   if (path.empty()) return base::machine_wide_folder;
+  if (path.size() >= base::longest_path) {
+    throw Error(Reason::invalid_argument,
+                fmt::format("ANYDEV_LOCK_DIR is too long: a path has under {} bytes", base::longest_path),
+                "correct it or unset it");
+  }
   if (path.starts_with('/')) return std::filesystem::path(path).lexically_normal();
   throw Error(Reason::invalid_argument, fmt::format("ANYDEV_LOCK_DIR={} is not a full path", base::quote(path)),
               "start it with /, so that every job means the same folder");
@@ -221,8 +226,13 @@ std::string LeaseBoard::lineage() const {
 void LeaseBoard::hold_across_exec() { folder_.hold_across_exec(note_of(ticket_.value()), signs_of(*ticket_)); }
 
 Error unusable_lock_folder(const base::LockFailure& error) {
-  return {Reason::permission_denied,
-          fmt::format("leases cannot be kept in {}: {}", base::quote(folder_path()), error.code().message()),
+  const std::error_code code = error.code();
+  const std::string detail = fmt::format("leases cannot be kept in {}: {}", base::quote(folder_path()), code.message());
+  // Another folder would not help, and would hide this one's leases.
+  if (code == std::errc::too_many_files_open || code == std::errc::too_many_files_open_in_system) {
+    return {Reason::out_of_memory, detail, "close some files, or raise the limit (ulimit -n)"};
+  }
+  return {Reason::permission_denied, detail,
           "set ANYDEV_LOCK_DIR to a folder on this machine that all its users can read and write"};
 }
 
@@ -254,8 +264,9 @@ std::vector<Holder> holders(const DeviceInfo& card) {
 }
 
 std::string to_string(const Holder& holder) {
-  const std::string process = holder.pid > 0U ? fmt::format("process {}", *holder.pid) : "an unknown process";
-  return holder.user.empty() ? process : fmt::format("{} ({}: {})", process, holder.user, holder.command);
+  std::string process = holder.pid > 0U ? fmt::format("process {}", *holder.pid) : "an unknown process";
+  if (holder.user.empty()) return process;
+  return fmt::format("{} ({}{}{})", process, holder.user, holder.command.empty() ? "" : ": ", holder.command);
 }
 
 }  // namespace anydev

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "base/text.hpp"
+#include "discovery/limits.hpp"
 
 namespace anydev::discovery {
 namespace {
@@ -34,18 +35,22 @@ constexpr std::array recorded{
     "VK_DRIVER_FILES",      "VK_ICD_FILENAMES",     "ANYDEV_LOCK_DIR",
 };
 
-// Records the variable, and gives its trimmed value.
-std::string_view take(Settings& settings, const char* name) {
-  const char* value = std::getenv(name);
-  if (value == nullptr) return {};
-  settings.variables[name] = value;
-  return base::trim(value);
-}
-
 void reject(Settings& settings, const char* name, const std::string& wanted) {
   settings.error = Error(Reason::invalid_argument,
                          fmt::format("{}={} is not {}", name, base::quote(settings.variables[name]), wanted),
                          "correct it or unset it");
+}
+
+// Records the variable, and gives its trimmed value.
+std::string_view take(Settings& settings, const char* name) {
+  const char* setting = std::getenv(name);
+  if (setting == nullptr) return {};
+  const std::string_view value = setting;
+  // For a caller that goes on after an error, a mask still hides all but the cards that it starts with.
+  settings.variables[name] = value.substr(0, longest_text);
+  if (value.size() <= longest_text) return base::trim(value);
+  reject(settings, name, fmt::format("within the limit of {} bytes", longest_text));
+  return {};
 }
 
 std::optional<std::uint32_t> within(std::optional<std::uint64_t> number, std::uint32_t least, std::uint32_t most) {

@@ -76,11 +76,11 @@ Inventory read_outcome(const Question& question, const base::Outcome& outcome, c
   std::string ending = outcome.ending();
   if (outcome.reply) {
     try {
-      return parse_inventory(*outcome.reply);
+      return read_reply(question.family, *outcome.reply);
     } catch (const Error&) {
       ending = "gave an answer that cannot be read";
     }
-  } else if (outcome.timed_out) {
+  } else if (outcome.timed_out && !outcome.said_too_much) {
     return failure({name, Reason::probe_timed_out,
                     fmt::format("the {} driver did not answer in {} s", name, settings.probe_timeout.count()),
                     "raise ANYDEV_PROBE_TIMEOUT if it is only slow; a card that hangs needs a reset", true});
@@ -95,7 +95,12 @@ std::vector<Family> vendor_families() { return {{Runtime::cuda}, {Runtime::hip},
 
 std::vector<Family> gpu_families() { return {{Runtime::cuda}, {Runtime::hip}, {Runtime::metal}, {Runtime::wgpu}}; }
 
-Survey::Survey(Mode mode, Settings settings) : mode_(mode), settings_(std::move(settings)), cpu_(host_cpu(settings_)) {}
+Survey::Survey(Mode mode, Settings settings) : mode_(mode), settings_(std::move(settings)), cpu_(host_cpu(settings_)) {
+  // The kernel's files then read as missing, and a quota or a card on the bus would be overlooked in silence.
+  if (const std::error_code error = cpu_.memory.total ? std::error_code() : base::try_open("/dev/null")) {
+    settings_.notes.push_back(fmt::format("no file opens ({}), so limits and GPUs may be overlooked", error.message()));
+  }
+}
 
 void Survey::ask(const std::vector<Family>& families) {
   for (const Family family : families) {

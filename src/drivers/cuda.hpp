@@ -19,12 +19,14 @@ struct Uuid {
 
 #define ANYDEV_CUDA_CONSTANTS(X)                                                               \
   X(success, CUDA_SUCCESS, 0)                                                                  \
+  X(error_invalid_value, CUDA_ERROR_INVALID_VALUE, 1)                                          \
   X(error_not_initialized, CUDA_ERROR_NOT_INITIALIZED, 3)                                      \
   X(error_stub_library, CUDA_ERROR_STUB_LIBRARY, 34)                                           \
   X(error_device_unavailable, CUDA_ERROR_DEVICE_UNAVAILABLE, 46)                               \
   X(error_no_device, CUDA_ERROR_NO_DEVICE, 100)                                                \
   X(error_invalid_device, CUDA_ERROR_INVALID_DEVICE, 101)                                      \
   X(error_not_licensed, CUDA_ERROR_DEVICE_NOT_LICENSED, 102)                                   \
+  X(error_not_supported, CUDA_ERROR_NOT_SUPPORTED, 801)                                        \
   X(error_system_not_ready, CUDA_ERROR_SYSTEM_NOT_READY, 802)                                  \
   X(error_driver_mismatch, CUDA_ERROR_SYSTEM_DRIVER_MISMATCH, 803)                             \
   X(error_compat_not_supported, CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE, 804)                \

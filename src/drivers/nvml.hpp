@@ -33,7 +33,11 @@ struct ProcessInfo {
   unsigned compute_instance;
 };
 
-#define ANYDEV_NVML_CONSTANTS(X) X(success, NVML_SUCCESS, 0)
+#define ANYDEV_NVML_CONSTANTS(X)                              \
+  X(success, NVML_SUCCESS, 0)                                 \
+  X(error_not_supported, NVML_ERROR_NOT_SUPPORTED, 3)         \
+  X(error_insufficient_size, NVML_ERROR_INSUFFICIENT_SIZE, 7) \
+  X(error_struct_version, NVML_ERROR_ARGUMENT_VERSION_MISMATCH, 25)
 
 #define ANYDEV_NVML_SYMBOLS(X)                                                                             \
   X(init, nvmlInit_v2, required, Result())                                                                 \

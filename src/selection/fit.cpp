@@ -141,9 +141,10 @@ std::optional<Problem> memory_shortage(Candidate candidate, const Request& reque
   const auto most = memory.free ? memory.free : memory.total;
   if (most.value_or(0) >= request.min_memory) return std::nullopt;
 
-  const std::string has = !most         ? "does not tell its memory"
-                          : memory.free ? fmt::format("has {} free", base::format_bytes(*most))
-                                        : fmt::format("has {} in all", base::format_bytes(*most));
+  const bool is_too_small = memory.total && *memory.total < request.min_memory;
+  const std::string has = !most          ? "does not tell its memory"
+                          : is_too_small ? fmt::format("has {} in all", base::format_bytes(*memory.total))
+                                         : fmt::format("has {} free", base::format_bytes(*most));
   return Problem{candidate.device().to_string(), Reason::insufficient_memory,
                  fmt::format("{} is needed, but {} {}", base::format_bytes(request.min_memory), label(candidate), has),
                  memory.total >= request.min_memory ? "stop what else uses it, or ask for less" : "ask for less"};

@@ -17,6 +17,7 @@ namespace {
 using Type = Item::Type;
 
 constexpr std::size_t longest_request = 4096;
+constexpr std::size_t most_items = 256;
 
 // A word, and what follows it: "cuda" and "(1)".
 std::pair<std::string, std::string> split_word(const std::string& text) {
@@ -127,6 +128,7 @@ class Parser {
         const auto same = [&](const Item& earlier) { return earlier.text == item.text; };
         if (std::none_of(items.begin(), items.end(), same)) items.push_back(std::move(item));
       }
+      if (items.size() > most_items) reject(fmt::format("the request has over {} items", most_items), "");
     }
     return items;
   }

@@ -7,6 +7,7 @@
 
 #include "base/process.hpp"
 #include "base/text.hpp"
+#include "discovery/probes/readings.hpp"
 #include "discovery/survey.hpp"
 #include "selection/decide.hpp"
 #include "selection/fit.hpp"
@@ -22,7 +23,11 @@ void clear_load(DeviceInfo& card) {
   if (!card.is_gpu()) return;
   // With no process on it, a card is busy because its compute mode prohibits all use.
   if (card.unavailable && card.unavailable->reason == Reason::busy && !card.processes.empty()) card.unavailable.reset();
-  card.memory.free = card.memory.total;
+  // A driver keeps a little of even an idle card, and no wait would free that.
+  Memory& memory = card.memory;
+  const bool is_idle = card.processes.empty() && memory.free && memory.total &&
+                       *memory.total - *memory.free < discovery::least_working_memory;
+  if (!is_idle) memory.free = memory.total;
   card.processes.clear();
   card.has_unseen_user = false;
 }
@@ -50,7 +55,10 @@ bool are_alike(const DeviceInfo& left, const DeviceInfo& right) {
 std::optional<Problem> never_leased(const DeviceInfo& card, const std::vector<DeviceInfo>& first_choices) {
   // `select` gives a hidden card to whoever names its wgpu route.
   if (card.unavailable && card.unavailable->reason == Reason::hidden) return card.unavailable;
-  if (card.may_be_duplicate) {
+  // Vulkan always tells a UUID, unless a call fails. Others may then know the card by it, and would not see this lease.
+  const bool is_nameless =
+      card.routes.front().device.api() == GraphicsApi::vulkan && card.uuid.empty() && card.pci.empty();
+  if (card.may_be_duplicate || is_nameless) {
     return Problem{"", Reason::missing_feature,
                    label_of(card) + " cannot be leased: its driver does not say which card it is",
                    "ask for it through another API"};

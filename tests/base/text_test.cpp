@@ -18,6 +18,14 @@ TEST(Text, PrintableKeepsLettersAndEscapesWhatCouldSteerATerminal) {
   EXPECT_EQ(printable("\xED\xA0\x80"), "\\xed\\xa0\\x80");
 }
 
+TEST(Text, PrintableEscapesWhatTurnsBreaksOrHidesText) {
+  // NOLINTNEXTLINE(misc-misleading-bidirectional): that is the input.
+  for (const std::string mark : {"\u202e", "\u2066", "\u200f", "\u061c", "\u2028", "\u200b"}) {
+    EXPECT_EQ(printable(mark).size(), 4 * mark.size());
+  }
+  EXPECT_EQ(printable("\u05d0\u200d\u2026"), "\u05d0\u200d\u2026");
+}
+
 TEST(Text, ADriversBufferNeedsNoTerminator) {
   EXPECT_EQ(driver_text(std::array{' ', 'T', '4'}), "T4");
   EXPECT_EQ(driver_text(std::array{'T', '4', '\0', 'x'}), "T4");

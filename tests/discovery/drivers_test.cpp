@@ -197,7 +197,7 @@ TEST_F(Masks, TakeUuidsAndMigNamesAndSurviveAnyText) {
   EXPECT_EQ(select("cuda").info.name, "Slice");
 
   for (const std::string& text : std::vector<std::string>{",", "GPU-", "0,0", "%s%n{}", "\xff\x1b[2J\"\\\n",
-                                                          "99999999999999999999", std::string(100000, '9')}) {
+                                                          "99999999999999999999", std::string(16384, '9')}) {
     machine.set_variable("CUDA_VISIBLE_DEVICES", text);
     EXPECT_EQ(choice("gpu"), "hidden");
     EXPECT_FALSE(has(refusal("gpu").what(), "\x1b"));

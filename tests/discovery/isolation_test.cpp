@@ -1,27 +1,19 @@
 // What listing must not do to its caller, whatever the drivers and the caller do.
 
-#include <fcntl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <fstream>
 #include <random>
 #include <thread>
 
+#include "discovery/leaks.hpp"
 #include "in_a_child.hpp"
 #include "selection/select.hpp"
 #include "simulator/fixture.hpp"
 
 namespace anydev {
 namespace {
-
-int open_descriptors() {
-  int count = 0;
-  for (int number = 0; number < 1024; ++number) count += fcntl(number, F_GETFD) >= 0 ? 1 : 0;
-  return count;
-}
-
-bool has_children() { return waitpid(-1, nullptr, WNOHANG) >= 0; }
 
 std::vector<std::string> environment() {
   std::vector<std::string> entries;
@@ -51,6 +43,7 @@ TEST_F(Isolation, ADriverThatCrashesOrHangsCostsOnlyItsOwnDevices) {
       {"crash", {Reason::probe_crashed, "signal 11"}},
       {"exit", {Reason::probe_crashed, "status 0"}},
       {"scribble", {Reason::probe_crashed, "cannot be read"}},
+      {"flood", {Reason::probe_crashed, "wrote over 4.0 MiB"}},
       {"hang", {Reason::probe_timed_out, "2 s"}},
   };
   machine.set_variable("ANYDEV_PROBE_TIMEOUT", "2");
@@ -162,6 +155,19 @@ TEST_F(Isolation, ManyThreadsCanListAtOnce) {
   threads.clear();
   EXPECT_EQ(open_descriptors(), before);
   EXPECT_FALSE(has_children());
+}
+
+TEST_F(Isolation, AChildForkedWhileAnotherThreadAsksForTheBestDeviceCanAskToo) {
+  machine.set_variable("ANYDEV_DEVICE", "cuda");
+  machine.set("cuda.waits_for", "the parent");
+  const std::jthread asker([] { EXPECT_TRUE(Device::refresh().is_cuda()); });
+  while (machine.calls("start cuda") == 0) std::this_thread::yield();
+  in_a_child([&] {
+    alarm(20);
+    machine.set_variable("ANYDEV_DEVICE", "cpu");
+    EXPECT_TRUE(Device::best().is_cpu());
+  });
+  std::ofstream(machine.path("/calls"), std::ios::app) << "0 start the parent\n";
 }
 
 TEST_F(Isolation, IfNoHelperCanStartTheDriversAreAskedInProcessAndTheReportSaysSo) {

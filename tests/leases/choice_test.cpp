@@ -60,6 +60,13 @@ TEST_F(LeaseChoice, ACardIsOneCardUnderEveryMaskAndApi) {
   EXPECT_EQ(attempt(), "cuda:1");
 }
 
+TEST_F(LeaseChoice, ACardThatVulkanFailsToNameIsNotLeasedASecondTime) {
+  machine.add(intel());
+  const Lease held = lease("gpu");
+  machine.set("fail", "vkCreateInstance 1");
+  EXPECT_TRUE(says(denial("gpu"), Reason::missing_feature, "does not say which card it is"));
+}
+
 TEST_F(LeaseChoice, SlicesOfOneCardAreLeasedApart) {
   for (const char digit : {'b', 'c'}) {
     machine.add(nvidia({{"pci", "0000:3a:00.0"},

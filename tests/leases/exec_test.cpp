@@ -58,6 +58,7 @@ TEST_F(Exec, ACommandThatCannotRunIsRefusedBeforeTheWait) {
   machine.write("/not executable", "");
   EXPECT_EQ(machine.run("exec --timeout 5 -- no-such-program").status, 127);
   EXPECT_EQ(machine.run("exec --timeout 5 -- '" + machine.path("/not executable") + "'").status, 126);
+  EXPECT_EQ(machine.run("exec --timeout 5 -- /").status, 126);
   EXPECT_PRED2(has, machine.run("exec --timeout 5 --wait 10m -- true").err, "write --timeout 10m");
   EXPECT_PRED2(has, machine.run("exec -- 'echo ran'").err, "sh -c");
 }

@@ -1,11 +1,14 @@
 // The lock folder, which users and cleaners share.
 
+#include <fcntl.h>
 #include <grp.h>
 #include <sys/stat.h>
 
+#include <array>
 #include <csignal>
 
 #include "leases/fixture.hpp"
+#include "under_caps.hpp"
 
 namespace anydev {
 namespace {
@@ -75,19 +78,21 @@ TEST_F(LockDir, WhatLiesInPlaceOfANoteIsNeitherFollowedNorAwaited) {
 
 TEST_F(LockDir, ALinkUnderTheNameOfTheNextNoteIsNotWrittenThrough) {
   machine.write("/private", "secret");
-  Lease held = lease();
-  LeaseOptions options = patiently;
-  // A waiter writes its note again when it finds it gone, and its name is known by then.
-  const fs::path holders_note = only_note();
-  options.on_wait = [&](const std::string& /*obstacles*/) {
-    held.release();
-    const fs::path note = only_note();
-    ASSERT_NE(note, holders_note);
-    fs::remove(note);
-    fs::create_symlink(machine.path("/private"), note);
-  };
   const auto written = fs::last_write_time(machine.path("/private"));
-  EXPECT_EQ(attempt("cuda:0", options), "cuda:0");
+  for (const auto kind : {fs::copy_options::create_symlinks, fs::copy_options::create_hard_links}) {
+    Lease held = lease();
+    LeaseOptions options = patiently;
+    // A waiter writes its note again when it finds it gone, and its name is known by then.
+    const fs::path holders_note = only_note();
+    options.on_wait = [&](const std::string& /*obstacles*/) {
+      held.release();
+      const fs::path note = only_note();
+      ASSERT_NE(note, holders_note);
+      fs::remove(note);
+      fs::copy(machine.path("/private"), note, kind);
+    };
+    EXPECT_EQ(attempt("cuda:0", options), "cuda:0");
+  }
   EXPECT_EQ(base::read_text(machine.path("/private")), "secret");
   EXPECT_EQ(fs::last_write_time(machine.path("/private")), written);
 }
@@ -101,6 +106,35 @@ TEST_F(LockDir, ANoteCannotSteerTheTerminalOrFillIt) {
     EXPECT_EQ(text.find_first_of("\x1b\x9b\xff"), std::string::npos);
     EXPECT_LT(text.size(), 20'000U);
   }
+}
+
+TEST_F(LockDir, OfAHugeNoteOnlyTheStartIsReadAndItsTimeFitsJson) {
+  const Lease held = lease();
+  fs::resize_file(only_note(), 64 * gib);
+  const std::array<timespec, 2> never{{{INT64_MAX, 0}, {INT64_MAX, 0}}};
+  ASSERT_EQ(utimensat(AT_FDCWD, only_note().c_str(), never.data(), 0), 0);
+  under_caps([] {
+    const Holder holder = parse_inventory(to_json(discover())).devices.at(0).holders.at(0);
+    EXPECT_LE(holder.command.size(), 256 * std::string("\\x00").size());
+  });
+}
+
+TEST_F(LockDir, AForeignLockOnAllOfItIsAnErrorAndNoHang) {
+  const base::Descriptor folder(open(machine.path("/dev/shm").c_str(), O_RDONLY | O_CLOEXEC));
+  struct flock everything{};
+  everything.l_type = F_RDLCK;
+  ASSERT_EQ(fcntl(folder.number(), F_OFD_SETLK, &everything), 0);
+  under_caps([] { EXPECT_TRUE(says(denial(), Reason::permission_denied, "No locks available", "ANYDEV_LOCK_DIR")); });
+}
+
+TEST_F(LockDir, OneThatAnotherPointedAtTheUsersOwnFolderLeavesThatAsItWas) {
+  machine.write("/home/secret", "secret");
+  fs::permissions(machine.path("/home"), fs::perms::owner_all);
+  fs::create_directory_symlink("home", machine.path("/locks"));
+  machine.set_variable("ANYDEV_LOCK_DIR", machine.path("/locks"));
+  EXPECT_EQ(attempt(), "cuda:0");
+  EXPECT_EQ(fs::status(machine.path("/home")).permissions(), fs::perms::owner_all);
+  EXPECT_EQ(base::list_directory(machine.path("/home")), std::vector<std::string>{"secret"});
 }
 
 TEST_F(LockDir, OnlyStaleNotesAreRemoved) {

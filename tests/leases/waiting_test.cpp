@@ -51,6 +51,16 @@ TEST_F(LeaseWait, WhatNoWaitCanHelpFailsAtOnce) {
   EXPECT_EQ(attempt("hip", options), "no_driver");
 }
 
+TEST_F(LeaseWait, SoDoesMoreMemoryThanAnIdleCardHasFree) {
+  machine.add(nvidia({{"free", "15.99"}}));
+  const LeaseOptions options{.wait = 5s, .on_wait = [](const std::string& what) { FAIL() << what; }};
+  EXPECT_EQ(attempt(needing("gpu", 16 * gib), options), "insufficient_memory");
+  machine.change(0, "free", "1");
+  const simulated::Run run = machine.run("exec --device gpu --min-memory 20GiB --wait true");
+  EXPECT_EQ(run.status, 125);
+  EXPECT_PRED2(has, run.err, "has 16.0 GiB in all; ask for less");
+}
+
 TEST_F(LeaseWait, ItOutlastsAForeignJobAndItsMemory) {
   machine.add(nvidia({{"owners", "4000000"}, {"free", "1"}}));
   EXPECT_EQ(attempt(needing("auto", 8 * gib), {.share = true}), "insufficient_memory");

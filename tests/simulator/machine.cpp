@@ -229,13 +229,17 @@ void Machine::write(const std::string& inside, const std::string& content) const
 void Machine::remove(const std::string& inside) const { fs::remove_all(path(inside)); }
 
 int Machine::calls(const std::string& words, std::optional<int> process) const {
+  return static_cast<int>(recorded(words, process).size());
+}
+
+std::vector<std::string> Machine::recorded(const std::string& words, std::optional<int> process) const {
   std::ifstream file(path("/calls"));
-  int count = 0;
+  std::vector<std::string> found;
   int id = 0;
   for (std::string call; std::getline(file >> id >> std::ws, call);) {
-    if (call.starts_with(words) && process.value_or(id) == id) ++count;
+    if (call.starts_with(words) && process.value_or(id) == id) found.push_back(call.substr(words.size()));
   }
-  return count;
+  return found;
 }
 
 Run Machine::run(const std::string& arguments) const {

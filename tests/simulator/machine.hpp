@@ -55,7 +55,9 @@ class Machine {
 
   /// Describes the drivers: "cuda.init", "nvml.init" (results), "cuda.count", "cuda.ptx" (the newest version),
   /// "hip.version", "hiprtc.refuses" (an option), "wgpu.version", and for each of them "<driver>.delay" (ms),
-  /// "<driver>.waits_for" and "<driver>.fault" (crash, exit, hang, print, scribble).
+  /// "<driver>.waits_for" and "<driver>.fault" (crash, exit, flood, hang, print, scribble).
+  /// "fail" names one of discovery's calls, such as "cuDeviceGet 2" for a process's second. It gives an error, or kills
+  /// the process if "fail.by" is "crash". While "fail" is set, each such call is recorded, as "call cuDeviceGet 2".
   /// Also "macos" (its version), and "miscompile.from" and "miscompile.to" (for HIP's and Metal's compilers).
   void set(const std::string& key, const std::string& value);
   void set_variable(const std::string& name, const std::optional<std::string>& value);
@@ -68,6 +70,9 @@ class Machine {
 
   /// How many recorded calls start with the words: "load", "start cuda", "spawn", "context", "unsimulated".
   int calls(const std::string& words, std::optional<int> process = {}) const;
+
+  /// What follows the words in each recorded call that starts with them.
+  std::vector<std::string> recorded(const std::string& words, std::optional<int> process = {}) const;
 
   /// Runs the `anydev` command through the shell.
   Run run(const std::string& arguments) const;

@@ -28,7 +28,7 @@ Function* real(Function* /*ours*/, const char* name) {
 }
 
 std::string moved(const std::string& path) {
-  if (root() == nullptr || path == "/dev/null" || path == "/dev/stdin") return path;
+  if (root() == nullptr || path == "/dev/null") return path;
   for (const char* tree : {"/proc/", "/sys/", "/dev/", "/usr/share/misc/", "/usr/share/hwdata/"}) {
     if (path.starts_with(tree)) return root() + path;
   }

@@ -10,77 +10,17 @@
 #include "base/process.hpp"
 #include "base/text.hpp"
 #include "discovery/masks.hpp"
+#include "discovery/probes/nvml.hpp"
 #include "discovery/probes/probe.hpp"
 #include "discovery/probes/readings.hpp"
 #include "discovery/problems.hpp"
-#include "drivers/nvml.hpp"
 
 namespace anydev::discovery {
 namespace {
 
 namespace cuda = drivers::cuda;
-namespace nvml = drivers::nvml;
 
 constexpr const char* pass_in = "docker run --gpus all";
-
-// NVML, if it works. Nothing depends on it but free memory and owners.
-class Management {
- public:
-  Management(const std::string& cuda_path, Inventory& answer) {
-    try {
-      if (const auto library = nvml::find_library(cuda_path)) api_.emplace(*library);
-      if (const nvml::Result result = api_ ? api_->init() : nvml::success; result != nvml::success) {
-        throw Error(Reason::driver_error, fmt::format("{} gives error {}", api_->path, result));
-      }
-    } catch (const Error& error) {
-      api_.reset();
-      answer.notes.push_back("free memory is unknown, as NVML does not work: " + error.detail());
-    }
-    if (!api_) return;
-    std::array<char, 96> version{};
-    if (api_->driver_version != nullptr) api_->driver_version(version.data(), version.size());
-    answer.drivers.push_back({"NVML", api_->path, base::driver_text(version)});
-  }
-  Management(const Management&) = delete;
-  Management& operator=(const Management&) = delete;
-  ~Management() {
-    if (api_) api_->shutdown();
-  }
-
-  // NVML numbers cards in its own way, so only the UUID can join them.
-  void add_load(DeviceInfo& info) const {
-    nvml::Handle card = nullptr;
-    if (!api_ || info.uuid.empty() || api_->by_uuid(info.uuid.c_str(), &card) != nvml::success) return;
-
-    nvml::MemoryInfo memory{};
-    if (!info.memory.shared && api_->memory != nullptr && api_->memory(card, &memory) == nvml::success &&
-        memory.total > 0 && memory.free <= memory.total) {
-      info.memory.free = std::min<std::uint64_t>(memory.free, info.memory.total.value_or(memory.total));
-    }
-
-    std::vector<nvml::ProcessInfo> processes(1024);
-    auto count = static_cast<unsigned>(processes.size());
-    auto* const list = api_->processes != nullptr ? api_->processes : api_->older_processes;
-    if (list == nullptr || list(card, &count, processes.data()) != nvml::success || count > processes.size()) return;
-    for (unsigned at = 0; at < count; ++at) info.processes.push_back(processes[at].id);
-    info.has_unseen_user = count == 0 && has_unexplained_memory(card);
-  }
-
- private:
-  // Some drivers leave out the processes of other containers. Under WSL, the memory may be Windows' own.
-  bool has_unexplained_memory(nvml::Handle card) const {
-    nvml::MemoryDetails memory;
-    if (api_->memory_details == nullptr || api_->memory_details(card, &memory) != nvml::success) return false;
-    if (memory.used < least_working_memory || base::exists("/dev/dxg")) return false;
-    int has_display = 0;
-    unsigned drawers = 0;
-    if (api_->has_display != nullptr) api_->has_display(card, &has_display);
-    if (api_->drawers != nullptr) api_->drawers(card, &drawers, nullptr);
-    return has_display == 0 && drawers == 0;
-  }
-
-  std::optional<nvml::Api> api_;
-};
 
 Problem nothing_visible(const std::string& said) {
   const bool kernel_has_driver = base::exists("/proc/driver/nvidia/version");
@@ -206,16 +146,23 @@ class Card {
     if (result != cuda::success) throw Error(Reason::driver_error, api_.describe(result));
   }
 
+  // False for what this driver could never tell. After any other failure, going on would describe another card.
+  bool answered(cuda::Result result) const {
+    if (result == cuda::error_invalid_value || result == cuda::error_not_supported) return false;
+    check(result);
+    return true;
+  }
+
   // 0 if the driver does not know it.
   int attribute(int which) const {
     int value = 0;
-    return api_.device_attribute(&value, which, handle_) == cuda::success ? value : 0;
+    return answered(api_.device_attribute(&value, which, handle_)) ? value : 0;
   }
 
   std::string uuid(const std::string& name) const {
     const auto read = [&](auto* function) {
       cuda::Uuid id{};
-      return function != nullptr && function(&id, handle_) == cuda::success ? format_uuid(id.bytes) : "";
+      return function != nullptr && answered(function(&id, handle_)) ? format_uuid(id.bytes) : "";
     };
     // Under MIG the newer call names the slice, and the older one its card.
     std::string card = read(api_.card_uuid);
@@ -226,7 +173,8 @@ class Card {
 
   std::string pci_address() const {
     std::array<char, 32> text{};
-    if (api_.device_pci_address != nullptr) api_.device_pci_address(text.data(), text.size(), handle_);
+    auto* const read = api_.device_pci_address;
+    if (read == nullptr || !answered(read(text.data(), text.size(), handle_))) return {};
     return base::canonical_pci_address(base::driver_text(text)).value_or("");
   }
 

@@ -99,6 +99,8 @@ DeviceInfo describe_card(const hip::Api& api, Device device, const Nodes& nodes,
   info.name = base::driver_text(name);
   info.uuid = read_uuid(api, index);
   info.pci = api.pci_address(index);
+  // Its memory, its users and its leases are all found by the address.
+  if (info.pci.empty() && api.device_pci_address != nullptr) throw Error(Reason::driver_error, "it has no PCI address");
   info.vendor_id = base::vendor_amd;
   info.architecture = api.architecture(index);
 
@@ -113,7 +115,9 @@ DeviceInfo describe_card(const hip::Api& api, Device device, const Nodes& nodes,
 
   if (node != nodes.end()) info.processes = drivers::amdgpu::users(*node, least_working_memory);
 
-  const bool integrated = attribute(hip::attribute_integrated) == 1 || is_apu(chip);
+  int says_integrated = 0;
+  check(api.device_attribute(&says_integrated, hip::attribute_integrated, index));
+  const bool integrated = says_integrated == 1 || is_apu(chip);
   const auto total = positive(static_cast<std::int64_t>(bytes));
   info.device_class = integrated ? DeviceClass::integrated : DeviceClass::discrete;
   info.memory = integrated ? shared_memory(total, {}) : Memory{total, {}};

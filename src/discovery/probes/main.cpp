@@ -1,6 +1,5 @@
 // anydev-probe FAMILY LIBRARY CALLER: asks one driver, in a process that nobody will miss if it crashes or hangs.
 
-#include <algorithm>
 #include <cstdio>
 
 #include "base/process.hpp"
@@ -17,8 +16,7 @@ int main(int argc, char** argv) {
   base::become_helper(discovery::helper_descriptor);
 
   const auto caller = static_cast<std::uint32_t>(base::parse_unsigned(argv[3]).value_or(0));
-  std::string reply =
-      to_json(discovery::answer({.family = *family, .library = argv[2], .caller = caller, .is_helper = true}));
-  std::replace(reply.begin(), reply.end(), '\n', ' ');
-  base::reply_and_exit(discovery::helper_descriptor, reply);
+  const Inventory answer =
+      discovery::answer({.family = *family, .library = argv[2], .caller = caller, .is_helper = true});
+  base::reply_and_exit(discovery::helper_descriptor, discovery::write_reply(answer));
 }

@@ -1,5 +1,7 @@
 #include "discovery/probes/probe.hpp"
 
+#include <algorithm>
+
 #include "discovery/problems.hpp"
 
 namespace anydev::discovery {
@@ -33,6 +35,21 @@ Inventory answer(const Question& question) {
     problem.blocks_gpu = question.family.runtime == Runtime::cuda;
     return failure(problem);
   }
+}
+
+std::string write_reply(const Inventory& answer) {
+  std::string reply = to_json(answer);
+  std::ranges::replace(reply, '\n', ' ');
+  return reply;
+}
+
+Inventory read_reply(Family family, std::string_view reply) {
+  Inventory answer = parse_inventory(reply);
+  for (const DeviceInfo& record : answer.devices) {
+    if (record.routes.size() == 1 && family_of(record.routes.front().device) == family) continue;
+    throw Error(Reason::invalid_argument, "the reply has a route that was not asked about");
+  }
+  return answer;
 }
 
 Inventory failure(Problem problem) {

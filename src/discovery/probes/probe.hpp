@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <anydev/device/inventory.hpp>
@@ -52,6 +53,11 @@ std::vector<const Probe*> probes();
 
 /// Asks in this process; an `Error` becomes a problem.
 Inventory answer(const Question& question);
+
+/// An answer as one line, for the helper to give.
+std::string write_reply(const Inventory& answer);
+/// Reads that back. Throws `invalid_argument` unless each device has one route, of that family.
+Inventory read_reply(Family family, std::string_view reply);
 
 /// An answer with nothing but the problem.
 Inventory failure(Problem problem);

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <span>
+#include <memory>
 
 #include "base/pci_address.hpp"
 #include "base/text.hpp"
@@ -22,14 +22,20 @@ Struct tagged(VkStructureType type) {
   return value;
 }
 
+void check(const Api& api, VkResult result) {
+  if (result >= VK_SUCCESS) return;
+  throw Error(Reason::driver_error, fmt::format("{} gives error {}", api.path, static_cast<int>(result)));
+}
+
 // Vulkan's way to list: ask how many, then fill.
 template <class Element, class Enumerate>
-std::vector<Element> list(Enumerate enumerate) {
+std::vector<Element> list(const Api& api, Enumerate enumerate) {
   constexpr std::uint32_t most = 4096;
   std::uint32_t count = 0;
-  if (enumerate(&count, nullptr) != VK_SUCCESS || count > most) return {};
+  check(api, enumerate(&count, nullptr));
+  count = std::min(count, most);
   std::vector<Element> elements(count);
-  if (enumerate(&count, elements.data()) < VK_SUCCESS) return {};
+  check(api, enumerate(&count, elements.data()));
   elements.resize(std::min<std::size_t>(count, elements.size()));
   return elements;
 }
@@ -72,8 +78,9 @@ Memory read_memory(const Api& api, VkPhysicalDevice device, bool has_budget, boo
 }
 
 DeviceInfo identify(const Api& api, VkPhysicalDevice device) {
-  const auto extensions = list<VkExtensionProperties>(
-      [&](std::uint32_t* count, VkExtensionProperties* out) { return api.extensions(device, nullptr, count, out); });
+  const auto extensions = list<VkExtensionProperties>(api, [&](std::uint32_t* count, VkExtensionProperties* out) {
+    return api.extensions(device, nullptr, count, out);
+  });
   const auto has = [&](std::string_view name) {
     return std::any_of(extensions.begin(), extensions.end(), [&](const VkExtensionProperties& each) {
       return base::driver_text(each.extensionName) == name;
@@ -114,16 +121,15 @@ std::vector<DeviceInfo> vulkan_identities(Inventory& answer) {
   auto request = tagged<VkInstanceCreateInfo>(VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO);
   request.pApplicationInfo = &application;
   VkInstance instance = nullptr;
-  if (const VkResult result = api.create_instance(&request, nullptr, &instance); result != VK_SUCCESS) {
-    throw Error(Reason::driver_error, fmt::format("{} gives error {}", api.path, static_cast<int>(result)));
-  }
+  check(api, api.create_instance(&request, nullptr, &instance));
+  const auto destroy = [&](VkInstance made) { api.destroy_instance(made, nullptr); };
+  const std::unique_ptr<VkInstance_T, decltype(destroy)> owner(instance, destroy);
 
   std::vector<DeviceInfo> identities;
   for (VkPhysicalDevice device : list<VkPhysicalDevice>(
-           [&](std::uint32_t* count, VkPhysicalDevice* out) { return api.devices(instance, count, out); })) {
+           api, [&](std::uint32_t* count, VkPhysicalDevice* out) { return api.devices(instance, count, out); })) {
     identities.push_back(identify(api, device));
   }
-  api.destroy_instance(instance, nullptr);
   return identities;
 }
 

@@ -46,10 +46,13 @@ DeviceClass class_of(const WGPUAdapterInfo& adapter) {
 std::optional<DeviceInfo> describe_adapter(const Api& api, WGPUAdapter adapter) {
   WGPUAdapterInfo about{};
   WGPULimits limits{};
-  if (api.adapter_limits(adapter, &limits) != WGPUStatus_Success || limits.maxComputeInvocationsPerWorkgroup == 0 ||
-      api.adapter_info(adapter, &about) != WGPUStatus_Success) {
-    return std::nullopt;  // Old GL has no compute shaders.
-  }
+  // Passing it over would give its name to the next adapter.
+  const auto check = [](WGPUStatus status) {
+    if (status != WGPUStatus_Success) throw Error(Reason::driver_error, "wgpu cannot describe one of its adapters");
+  };
+  check(api.adapter_limits(adapter, &limits));
+  if (limits.maxComputeInvocationsPerWorkgroup == 0) return std::nullopt;  // Old GL has no compute shaders.
+  check(api.adapter_info(adapter, &about));
   const auto has = [&](auto feature) {
     return api.adapter_has_feature(adapter, static_cast<WGPUFeatureName>(feature)) != 0;
   };
@@ -87,18 +90,25 @@ std::vector<DeviceInfo> describe_adapters(const Api& api, const Question& questi
   WGPUInstance instance = api.create_instance(&descriptor);
   if (instance == nullptr) throw Error(Reason::driver_error, "wgpu makes no instance", "install anydev again");
 
+  const auto release = [&](WGPUInstance made) {
+    if (!question.is_helper) api.release_instance(made);
+  };
+  const std::unique_ptr<WGPUInstanceImpl, decltype(release)> owner(instance, release);
+
   // The call takes no capacity, and counting first would enumerate twice.
   std::vector<WGPUAdapter> adapters(max_adapter_index + 1);
   adapters.resize(std::min(adapters.size(), api.enumerate_adapters(instance, nullptr, adapters.data())));
+  std::vector<OwnedAdapter> all;
+  all.reserve(adapters.size());
+  for (WGPUAdapter adapter : adapters) all.emplace_back(adapter, api.release_adapter);
+
   std::vector<DeviceInfo> devices;
-  for (WGPUAdapter adapter : adapters) {
-    OwnedAdapter owned(adapter, api.release_adapter);
-    std::optional<DeviceInfo> info = describe_adapter(api, adapter);
+  for (OwnedAdapter& owned : all) {
+    std::optional<DeviceInfo> info = describe_adapter(api, owned.get());
     if (!info) continue;
     devices.push_back(std::move(*info));
     usable.push_back(std::move(owned));
   }
-  if (!question.is_helper) api.release_instance(instance);
   return devices;
 }
 

@@ -11,7 +11,7 @@ namespace anydev::discovery {
 
 using OwnedAdapter = std::unique_ptr<WGPUAdapterImpl, void (*)(WGPUAdapter)>;
 
-/// Empty if it cannot compute.
+/// Empty if it cannot compute. Throws `driver_error` if it does not answer.
 std::optional<DeviceInfo> describe_adapter(const drivers::wgpu::Api& api, WGPUAdapter adapter);
 
 /// The adapter, in this process, behind a name of the form `vulkan:N`. Throws `no_such_device` if it is not the device

@@ -69,6 +69,11 @@ std::string handoff_text(const Placement& placement, EngineKind kind) {
   std::vector<std::string> lines;
   if (kind == EngineKind::environment) {
     for (const auto& [name, value] : child_environment(placement)) {
+      // A POSIX shell has no escapes for these, and the text may go to a terminal.
+      if (base::printable(value) != value) {
+        throw Error(Reason::invalid_argument, fmt::format("{}={} is not plain text", name, base::quote(value)),
+                    "correct it or unset it");
+      }
       lines.push_back(fmt::format("export {}={}", name, shell_quoted(value)));
     }
   } else {

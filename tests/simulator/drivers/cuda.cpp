@@ -11,6 +11,8 @@ namespace {
 
 using simulated::Section;
 
+constexpr int unknown_error = 999;
+
 std::vector<const Section*> visible;
 pid_t started_in = 0;
 
@@ -56,6 +58,7 @@ const Section* simulated::cuda::card_at(int ordinal) {
 extern "C" {
 
 int cuInit(unsigned /*flags*/) {
+  if (simulated::fails(__func__)) return unknown_error;
   if (const int injected = simulated::cuda::note_call(__func__)) return injected;
   if (started_in != 0 && started_in != getpid()) return 3;
   if (!visible.empty()) return 0;  // The mask is read once.
@@ -67,6 +70,7 @@ int cuInit(unsigned /*flags*/) {
 }
 
 int cuDriverGetVersion(int* version) {
+  if (simulated::fails(__func__)) return unknown_error;
   *version = 12040;
   return 0;
 }
@@ -74,45 +78,53 @@ int cuDriverGetVersion(int* version) {
 int cuGetErrorName(int /*error*/, const char** /*name*/) { return 1; }
 
 int cuDeviceGetCount(int* count) {
+  if (simulated::fails(__func__)) return unknown_error;
   const auto claimed = simulated::machine().number("cuda.count");
   *count = static_cast<int>(claimed != 0 ? claimed : std::ssize(visible));
   return 0;
 }
 
 int cuDeviceGet(int* device, int index) {
+  if (simulated::fails(__func__)) return unknown_error;
   if (const int injected = simulated::cuda::note_call(__func__)) return injected;
   *device = index;
   return index < std::ssize(visible) ? 0 : 101;
 }
 
 int cuDeviceGetName(char* name, int size, int device) {
+  if (simulated::fails(__func__)) return unknown_error;
   visible.at(device)->copy_text("name", name, size);
   return static_cast<int>(visible.at(device)->number("error"));
 }
 
 int cuDeviceTotalMem_v2(std::size_t* bytes, int device) {
+  if (simulated::fails(__func__)) return unknown_error;
   *bytes = visible.at(device)->bytes("total");
   return 0;
 }
 
 int cuDeviceGetUuid(void* uuid, int device) {
+  if (simulated::fails(__func__)) return unknown_error;
   visible.at(device)->copy_uuid("uuid", uuid);
   return 0;
 }
 
 int cuDeviceGetUuid_v2(void* uuid, int device) {
+  if (simulated::fails(__func__)) return unknown_error;
   if (const int injected = simulated::cuda::note_call(__func__)) return injected;
   visible.at(device)->copy_uuid(visible.at(device)->text("slice").empty() ? "uuid" : "slice", uuid);
   return 0;
 }
 
 int cuDeviceGetPCIBusId(char* text, int size, int device) {
+  if (simulated::fails(__func__)) return unknown_error;
   visible.at(device)->copy_text("pci", text, size);
   std::transform(text, text + size, text, [](char letter) { return static_cast<char>(std::toupper(letter)); });
   return 0;
 }
 
 int cuDeviceGetAttribute(int* value, int attribute, int device) {
+  if (simulated::fails(__func__)) return unknown_error;
   if (const int injected = simulated::cuda::note_call(__func__)) return injected;
   const Section& card = *visible.at(device);
   const std::map<int, std::int64_t> values{

@@ -84,6 +84,16 @@ void record(const std::string& call) {
   std::ofstream(in_root("calls"), std::ios::app) << getpid() << ' ' << call << '\n';
 }
 
+bool fails(const char* symbol) {
+  const std::string victim = machine().text("fail");
+  if (victim.empty()) return false;
+  static std::map<std::string, int> counts;
+  const std::string call = symbol + (" " + std::to_string(++counts[symbol]));
+  record("call " + call);
+  if (call == victim && machine().text("fail.by") == "crash") std::raise(SIGKILL);
+  return call == victim;
+}
+
 void start(const std::string& driver) {
   record("start " + driver);
   usleep(1000 * machine().number(driver + ".delay"));
@@ -98,6 +108,10 @@ void start(const std::string& driver) {
   if (fault == "crash") std::raise(SIGSEGV);
   if (fault == "exit") std::exit(0);
   if (fault == "scribble") dprintf(3, "not JSON\n");
+  if (fault == "flood") {
+    while (dprintf(3, "%100000s", "") > 0) {
+    }
+  }
   if (fault == "print") {
     for (const int stream : {1, 2}) dprintf(stream, "%100000s\n", "a driver's chatter");
   }

@@ -35,6 +35,9 @@ std::string miscompiled(std::string source);
 /// Appends to the machine's record of calls.
 void record(const std::string& call);
 
+/// Whether this call is the one that the machine's "fail" names, and is to give an error. It may crash instead.
+bool fails(const char* symbol);
+
 /// Records that the driver starts, then does what "<driver>.delay" and "<driver>.fault" say.
 void start(const std::string& driver);
 

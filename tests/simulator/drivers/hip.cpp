@@ -12,6 +12,8 @@ namespace {
 
 using simulated::Section;
 
+constexpr int unknown_error = 999;
+
 std::vector<const Section*> visible;
 pid_t started_in = 0;
 
@@ -42,6 +44,7 @@ const Section* simulated::cuda::card_at(int ordinal) {
 extern "C" {
 
 int hipInit(unsigned /*flags*/) {
+  if (simulated::fails(__func__)) return unknown_error;
   if (!visible.empty()) return 0;  // The masks are read once, and a fork goes unnoticed.
   started_in = getpid();
   simulated::start("hip");
@@ -56,38 +59,45 @@ int hipInit(unsigned /*flags*/) {
 }
 
 int hipRuntimeGetVersion(int* version) {
+  if (simulated::fails(__func__)) return unknown_error;
   const auto claimed = static_cast<int>(simulated::machine().number("hip.version"));
   *version = claimed != 0 ? claimed : 60'241'134;
   return 0;
 }
 
 int hipGetDeviceCount(int* count) {
+  if (simulated::fails(__func__)) return unknown_error;
   *count = static_cast<int>(visible.size());
   return 0;
 }
 
 int hipDeviceGetName(char* name, int size, int device) {
+  if (simulated::fails(__func__)) return unknown_error;
   visible.at(device)->copy_text("name", name, size);
   return 0;
 }
 
 int hipDeviceTotalMem(std::size_t* bytes, int device) {
+  if (simulated::fails(__func__)) return unknown_error;
   *bytes = visible.at(device)->bytes("total");
   return 0;
 }
 
 int hipDeviceGetUuid(char* uuid, int device) {
+  if (simulated::fails(__func__)) return unknown_error;
   visible.at(device)->copy_text("uuid", uuid, 16);
   return 0;
 }
 
 int hipDeviceGetPCIBusId(char* text, int size, int device) {
+  if (simulated::fails(__func__)) return unknown_error;
   if (device >= std::ssize(visible)) return 101;
   visible.at(device)->copy_text("pci", text, size);
   return 0;
 }
 
 int hipDeviceGetAttribute(int* value, int attribute, int device) {
+  if (simulated::fails(__func__)) return unknown_error;
   const Section& card = *visible.at(device);
   const std::map<int, std::int64_t> values{
       {5, card.number("mhz") * 1000},
@@ -104,10 +114,14 @@ int hipDeviceGetAttribute(int* value, int attribute, int device) {
   return 0;
 }
 
-int hipGetDeviceProperties(char* properties, int device) { return write_properties(properties, device, 792, 396); }
+int hipGetDeviceProperties(char* properties, int device) {
+  if (simulated::fails(__func__)) return unknown_error;
+  return write_properties(properties, device, 792, 396);
+}
 
 #ifndef BEFORE_ROCM_6
 int hipGetDevicePropertiesR0600(char* properties, int device) {
+  if (simulated::fails(__func__)) return unknown_error;
   return write_properties(properties, device, 1472, 1160);
 }
 #endif

@@ -15,6 +15,7 @@ struct VkInstance_T {
 
 VkResult vkCreateInstance(const VkInstanceCreateInfo* /*request*/, const VkAllocationCallbacks* /*allocator*/,
                           VkInstance* instance) {
+  if (simulated::fails(__func__)) return VK_ERROR_OUT_OF_HOST_MEMORY;
   *instance = new VkInstance_T;
   for (const simulated::Adapter& adapter : simulated::adapters_on("vulkan")) (*instance)->devices.push_back({adapter});
   return VK_SUCCESS;
@@ -23,6 +24,7 @@ VkResult vkCreateInstance(const VkInstanceCreateInfo* /*request*/, const VkAlloc
 void vkDestroyInstance(VkInstance instance, const VkAllocationCallbacks* /*allocator*/) { delete instance; }
 
 VkResult vkEnumeratePhysicalDevices(VkInstance instance, uint32_t* count, VkPhysicalDevice* devices) {
+  if (simulated::fails(__func__)) return VK_ERROR_OUT_OF_HOST_MEMORY;
   *count = instance->devices.size();
   for (uint32_t at = 0; devices != nullptr && at < *count; ++at) devices[at] = &instance->devices[at];
   return VK_SUCCESS;
@@ -30,6 +32,7 @@ VkResult vkEnumeratePhysicalDevices(VkInstance instance, uint32_t* count, VkPhys
 
 VkResult vkEnumerateDeviceExtensionProperties(VkPhysicalDevice device, const char* /*layer*/, uint32_t* count,
                                               VkExtensionProperties* extensions) {
+  if (simulated::fails(__func__)) return VK_ERROR_OUT_OF_HOST_MEMORY;
   std::vector<const char*> names;
   if (!device->card->text("pci").empty()) names.push_back(VK_EXT_PCI_BUS_INFO_EXTENSION_NAME);
   if (device->card->number("budget") != 0) names.push_back(VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);

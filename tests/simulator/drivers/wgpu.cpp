@@ -19,6 +19,7 @@ uint32_t wgpuGetVersion() {
 }
 
 WGPUInstance wgpuCreateInstance(const WGPUInstanceDescriptor* descriptor) {
+  if (simulated::fails(__func__)) return nullptr;
   const auto* extras = reinterpret_cast<const WGPUInstanceExtras*>(descriptor->nextInChain);
   const std::map<WGPUInstanceBackend, std::string> apis{
       {WGPUInstanceBackend_Vulkan, "vulkan"}, {WGPUInstanceBackend_Metal, "msl"}, {WGPUInstanceBackend_GL, "gl"}};
@@ -31,6 +32,7 @@ void wgpuInstanceRelease(WGPUInstance instance) { delete instance; }
 
 size_t wgpuInstanceEnumerateAdapters(WGPUInstance instance, const WGPUInstanceEnumerateAdapterOptions* /*options*/,
                                      WGPUAdapter* adapters) {
+  if (simulated::fails(__func__)) return 0;
   for (size_t at = 0; adapters != nullptr && at < instance->adapters.size(); ++at) {
     adapters[at] = new WGPUAdapterImpl{instance->adapters[at], instance->is_gl};
   }
@@ -40,6 +42,7 @@ size_t wgpuInstanceEnumerateAdapters(WGPUInstance instance, const WGPUInstanceEn
 void wgpuAdapterRelease(WGPUAdapter adapter) { delete adapter; }
 
 WGPUStatus wgpuAdapterGetInfo(WGPUAdapter adapter, WGPUAdapterInfo* info) {
+  if (simulated::fails(__func__)) return WGPUStatus_Error;
   const simulated::Section& card = *adapter->card;
   const std::string& name = card.values.at("name");
   const std::string kind = card.text("class");
@@ -57,6 +60,7 @@ WGPUStatus wgpuAdapterGetInfo(WGPUAdapter adapter, WGPUAdapterInfo* info) {
 void wgpuAdapterInfoFreeMembers(WGPUAdapterInfo /*info*/) {}
 
 WGPUStatus wgpuAdapterGetLimits(WGPUAdapter /*adapter*/, WGPULimits* limits) {
+  if (simulated::fails(__func__)) return WGPUStatus_Error;
   limits->maxComputeInvocationsPerWorkgroup = 1024;
   limits->maxComputeWorkgroupStorageSize = 32768;
   limits->maxBufferSize = limits->maxStorageBufferBindingSize = 1U << 31U;
