@@ -25,7 +25,9 @@ endfunction()
 
 fuzz_target(request)
 fuzz_target(inventory)
+fuzz_target(helper_reply)
 fuzz_target(control_group)
+fuzz_target(lease_note)
 fuzz_target(cache_entry src/client/kernel_cache.cpp)
 target_include_directories(fuzz-cache_entry SYSTEM PRIVATE ${ANYDEV_XXHASH_INCLUDE})
 fuzz_target(safetensors src/tensor/shape.cpp

@@ -1,4 +1,4 @@
-// An inventory file, which is also the form of the helper's reply.
+// An inventory file.
 
 #include <optional>
 
