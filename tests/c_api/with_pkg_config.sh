@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # with_pkg_config.sh BUILD_DIR C_COMPILER PAGE: builds and runs program.c, and the page's C sample, against a moved
-# installation.
+# installation. The page's own commands build the sample too.
 set -euo pipefail
 here=$(dirname "$0")
 source "$here/../builds/install_and_move.sh"
@@ -20,3 +20,10 @@ version=$("$scratch/program")
 [[ $version == "$(pkg-config --modversion anydev)" ]] || fail "The program printed: $version"
 output=$("$scratch/sample" cpu)
 [[ $output == *'--device none --threads '* ]] || fail "The sample printed: $output"
+
+commands=$(grep -A1 '^export PKG_CONFIG_PATH=' "$3")
+cd "$scratch"
+ln -s "$prefix" PREFIX
+mv sample.c choose.c
+env -u LD_LIBRARY_PATH sh -ec "$commands"
+[[ $(env -u LD_LIBRARY_PATH ./a.out cpu) == "$output" ]] || fail "The page's commands build another program."
