@@ -39,6 +39,7 @@ bool spin_until(auto ready) {
 
 }  // namespace
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps apart what different threads change.
 struct ThreadPool::State {
   /// Each thread starts on the same share every time, whose data its cache may still hold, and then helps the others.
   struct alignas(64) Share {
