@@ -73,7 +73,7 @@ TEST(Limits, AGraphThatIsRecordedWithoutEndIsRefusedAndKeepsWhatItHad) {
 
 TEST(Names, AKernelsNameStaysText) {
   using namespace std::string_literals;
-  const std::string name = "../\x1b[2J\n\0{}%n\"\xff\xc2\x9b\xe2\x80\xae*/"s;
+  const std::string name = "../\x1b[2J\n\0{}%n\"\xff\xc2\x9b\xe2\x80\xae\xe2\x80\xac*/"s;
   const Kernel overrun{name, [](k::Out<int> x) { x[x.size()] = 1; }};
   const Kernel race{name, [](k::Out<int> x) { x[0] = k::cast<int>(k::thread_rank()); }};
   const Kernel split{name, [](k::Out<int>) {

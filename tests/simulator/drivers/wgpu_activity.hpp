@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+struct WGPUInstanceImpl;
+
 // A test's view into the wgpu in disguise of its own process, from the symbol `wgpuSimulatedActivity`.
 namespace simulated::wgpu {
 
@@ -36,5 +38,8 @@ struct Activity {
   /// The objects of the latest instance that someone holds, by kind, as wgpu counts them. None is 0.
   std::map<std::string, std::size_t> (*live)();
 };
+
+/// Within the library: the instance that `live` asks.
+extern WGPUInstanceImpl* latest_instance;
 
 }  // namespace simulated::wgpu

@@ -12,7 +12,7 @@
 
 namespace simulated::wgpu {
 
-extern WGPUInstance latest_instance;
+WGPUInstance latest_instance = nullptr;
 
 namespace {
 

@@ -7,12 +7,9 @@
 #include <algorithm>
 
 #include "description.hpp"
+#include "wgpu_activity.hpp"
 
 extern "C" void simulated_see_real_machine(bool is_on);
-
-namespace simulated::wgpu {
-WGPUInstance latest_instance = nullptr;
-}
 
 namespace {
 
