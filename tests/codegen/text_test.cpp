@@ -24,7 +24,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::array texts{""sv,        "\"; }"sv,    "a\nb\r"sv,   "*/ // \\"sv,     "%s %n"sv,  "{} {0"sv, "a\0b"sv,
+constexpr std::array texts{""sv,        R"("; })"sv,  "a\nb\r"sv,   R"(*/ // \)"sv,   "%s %n"sv,  "{} {0"sv, "a\0b"sv,
                            "\x1b[2J"sv, "größe 核"sv, "\xff\xc3"sv, "\u009b\u2028"sv, "kernel"sv, "main"sv};
 
 /// What the next trace puts in its format and its locations.

@@ -134,7 +134,7 @@ TEST_P(Conformance, AKernelTakesTheMostParametersAndTheLongestName) {
     [&]<std::size_t... I>(std::index_sequence<I...>) {
       const Kernel widest{
           std::string(ir::longest_name, '"'),
-          [](k::Config<Table> given, Each<k::Value<Pack>, I>... packs, Each<k::Out<uint32_t>, I>... out) {
+          [](k::Config<Table> given, const Each<k::Value<Pack>, I>&... packs, Each<k::Out<uint32_t>, I>... out) {
             ((out[0] = k::cast<uint32_t>(packs.w) + given->back()), ...);
           }};
       client().launch(widest, {.blocks = 1, .block = 1}, table, Pack{0, 0, 0, I}..., words.slice(I, 1)...);

@@ -33,6 +33,8 @@ constexpr ir::Type type_of() {
   return sizeof(T) == 1 ? u8 : sizeof(T) == 2 ? u16 : sizeof(T) == 4 ? u32 : u64;
 }
 
+// NOLINTBEGIN(misc-redundant-expression): the two types may be one.
+
 /// Whether `To` holds every value of `From`.
 template <class From, class To>
 inline constexpr bool widens = false;
@@ -47,6 +49,8 @@ template <class From, class To>
 inline constexpr bool is_literal_for = (Integer<From> && (Integer<To> || Float<To>)) ||
                                        ((Float<From> || std::is_same_v<From, long double>) && Float<To>) ||
                                        (std::is_same_v<From, bool> && std::is_same_v<To, bool>);
+
+// NOLINTEND(misc-redundant-expression)
 
 // Through the two constants, since a compiler explains each clause of a concept that fails.
 template <class From, class To>
