@@ -131,7 +131,8 @@ TEST(Limits, CarriedValues) {
 
 TEST(Limits, VariablesCostNothingInBranchesThatLeaveThemAlone) {
   const auto idle = [](Count count, Words x) {
-    const std::vector<k::Var<uint32_t>> unused(*count);
+    // Each element becomes a variable.
+    for (uint32_t i = 0; i < *count; ++i) const k::Local<std::uint8_t> unused(128);
     const k::U32 key = x[0];
     k::Var<uint32_t> found;
     for (auto _ : k::loop()) {
@@ -140,7 +141,7 @@ TEST(Limits, VariablesCostNothingInBranchesThatLeaveThemAlone) {
     }
     x[0] = found;
   };
-  under_caps([&] { optimized(idle, 85'000); });
+  under_caps([&] { optimized(idle, 512); });
 }
 
 TEST(Limits, WhatWouldGrowPastALimitIsLeftRolledAndInMemory) {
