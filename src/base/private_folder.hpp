@@ -22,9 +22,9 @@ class PrivateFolder {
 
   /// Also marks the file as used now. Empty if it is missing or larger than `limit`.
   std::string read(const std::string& name, std::uint64_t limit) const;
-  /// Readers see the whole file or none of it.
+  /// Readers see the whole file or none of it. The name has no dot.
   bool write(const std::string& name, std::string_view bytes) const;
-  /// Removes the files used longest ago until the rest fit.
+  /// Removes what killed writers left, and then the files used longest ago until the rest fit.
   void shrink_to(std::uint64_t bytes) const;
 
  private:

@@ -208,6 +208,7 @@ TEST_F(Cache, AFolderThatCannotBeWrittenCostsOnlyTime) {
 
 TEST_F(Cache, AWriterMayBeKilledAtEachStep) {
   interfere_at_each_step("writers killed", [](pid_t writer) { kill(writer, SIGKILL); });
+  EXPECT_EQ(entries().size(), 1) << "drafts are left";
 }
 
 TEST_F(Cache, TheDiskMayFillAtEachStep) {
