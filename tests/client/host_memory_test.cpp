@@ -11,6 +11,7 @@
 
 #include "client/scenarios.hpp"
 #include "client/state.hpp"
+#include "errors.hpp"
 #include "runtime/cpu/backend.hpp"
 #include "under_caps.hpp"
 
@@ -31,6 +32,7 @@ void* operator new(std::size_t bytes) {
   if (void* memory = fails ? nullptr : std::malloc(bytes)) return memory;
   throw std::bad_alloc();
 }
+void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept { return std::malloc(bytes); }
 void* operator new[](std::size_t bytes, std::align_val_t alignment, const std::nothrow_t& /*tag*/) noexcept {
   if (!only_main_thread_gets_scratch || gettid() == getpid()) return operator new(bytes, alignment, std::nothrow);
   ++scratch_refusals;
@@ -122,6 +124,14 @@ TEST(HostMemory, ThreadsMayFailToStart) {
   });
 }
 
+/// What `work` throws if the process may map only that much more.
+std::optional<Error> failure_with_room(std::uint64_t room, const std::function<void()>& work) {
+  const rlimit before = limit_address_space(room);
+  std::optional<Error> error = scenarios::failure_of(work);
+  setrlimit(RLIMIT_AS, &before);
+  return error;
+}
+
 // As the room grows, a buffer's pages fail first, and then each worker's stack.
 TEST(HostMemory, TheAddressSpaceMayRunOutAtAnyPoint) {
   if (is_sanitized) GTEST_SKIP() << "a sanitizer maps memory of its own";
@@ -131,25 +141,39 @@ TEST(HostMemory, TheAddressSpaceMayRunOutAtAnyPoint) {
       SCOPED_TRACE(room);
       const Client client = with_four_threads();
       client.launch(twice_kernel, {.threads = 0}, Buffer<float>());
-      std::uint64_t pages = 0;
-      std::ifstream("/proc/self/statm") >> pages;
-      rlimit limit{};
-      getrlimit(RLIMIT_AS, &limit);
-      const rlimit lowered{pages * getpagesize() + room, limit.rlim_max};
-      ASSERT_EQ(setrlimit(RLIMIT_AS, &lowered), 0);
       float last = 0;
-      const std::optional<Error> error = scenarios::failure_of([&] {
+      const std::optional<Error> error = failure_with_room(room, [&] {
         const Buffer<float> x = client.uninitialized<float>(1 << 20);
         client.fill(x, 1);
         client.launch(twice_kernel, {.threads = x.size()}, x);
         client.download(x.slice(x.size() - 1, 1), std::span(&last, 1));
       });
-      setrlimit(RLIMIT_AS, &limit);
       EXPECT_TRUE(error ? error->reason() == Reason::out_of_memory : last == 2 && room != 0);
       expect_to_double_many(client);
     });
   }
   scenarios::report_faults("limits on the address space", limits);
+}
+
+TEST(HostMemory, TheAddressSpaceMayBeTooSmallToCompileIn) {
+  if (is_sanitized) GTEST_SKIP() << "a sanitizer maps memory of its own";
+  constexpr std::uint64_t ample = 96 << 20;
+  int limits = 0;
+  for (const bool is_first_kernel : {true, false}) {
+    for (std::uint64_t room = 2 << 20; room <= ample; room += 2 << 20, ++limits) {
+      in_a_child([&] {
+        SCOPED_TRACE(room);
+        setenv("ANYDEV_CACHE_DIR", "/dev/null", 1);
+        const Client client = with_four_threads();
+        const Tensor x = Tensor::zeros(client, {4, 4});
+        if (!is_first_kernel) x + x;
+        const std::optional<Error> error = failure_with_room(room, [&] { softmax(x); });
+        EXPECT_TRUE(!error || (room != ample && says(*error, Reason::out_of_memory)));
+        EXPECT_EQ(softmax(x).download<float>(), std::vector(16, 0.25F));
+      });
+    }
+  }
+  scenarios::report_faults("limits on the address space while compiling", limits);
 }
 
 }  // namespace
