@@ -1,4 +1,4 @@
-#include "runtime/fork_locks.hpp"
+#include "base/fork_locks.hpp"
 
 #include <pthread.h>
 
@@ -6,7 +6,7 @@
 #include <ranges>
 #include <vector>
 
-namespace anydev::runtime {
+namespace anydev::base {
 namespace {
 
 std::mutex obstacles_mutex;
@@ -37,4 +37,4 @@ void ForkObstacle::withdraw() {
   std::erase(obstacles, this);
 }
 
-}  // namespace anydev::runtime
+}  // namespace anydev::base

@@ -8,7 +8,7 @@
 
 #include "base/fork.hpp"
 
-namespace anydev::runtime {
+namespace anydev::base {
 
 /// A lock that a forked child finds free. It is for long work that may be cut off at any point and begun again.
 class FreeAfterFork {
@@ -23,7 +23,7 @@ class FreeAfterFork {
   }
 
  private:
-  static std::uint32_t this_process() { return base::fork_generation() + 1; }
+  static std::uint32_t this_process() { return fork_generation() + 1; }
 
   std::atomic<std::uint32_t> holder_{0};
 };
@@ -66,4 +66,4 @@ class AwaitedByFork final : ForkObstacle {
   std::forward_list<Mutex> mutexes_{1};
 };
 
-}  // namespace anydev::runtime
+}  // namespace anydev::base

@@ -1,6 +1,6 @@
 #include "client/exit.hpp"
 
-#include "base/library.hpp"
+#include "base/exit.hpp"
 #include "base/log.hpp"
 #include "client/state.hpp"
 
@@ -18,10 +18,6 @@ void finish_work(void* given) try {
 
 }  // namespace
 
-void finish_work_at_exit(const Client& client) {
-  // The C library's own: this library's does nothing, so that its statics last.
-  auto* at_exit = base::Library("").find<int(void (*)(void*), void*, void*)>("__cxa_atexit");
-  if (at_exit != nullptr) at_exit(finish_work, new Watched(client.stream().device), nullptr);
-}
+void finish_work_at_exit(const Client& client) { base::at_exit(finish_work, new Watched(client.stream().device)); }
 
 }  // namespace anydev::detail

@@ -8,8 +8,8 @@
 
 #include <anydev/error.hpp>
 
+#include "base/fork_locks.hpp"
 #include "runtime/backend.hpp"
-#include "runtime/fork_locks.hpp"
 
 namespace anydev::detail {
 
@@ -63,7 +63,7 @@ class MemoryPool {
   void release_cached() noexcept;
 
   runtime::Backend& backend_;
-  runtime::AwaitedByFork<std::mutex> mutex_;
+  base::AwaitedByFork<std::mutex> mutex_;
   std::unordered_map<std::size_t, std::vector<Block>> cached_;
   MemoryStats stats_;
   std::uint64_t cap_ = UINT64_MAX;

@@ -9,6 +9,7 @@
 #include <anydev/client.hpp>
 #include <anydev/existing.hpp>
 
+#include "base/fork_locks.hpp"
 #include "base/text.hpp"
 #include "client/exit.hpp"
 #include "client/self_test.hpp"
@@ -16,7 +17,6 @@
 #include "runtime/check/backend.hpp"
 #include "runtime/cpu/backend.hpp"
 #include "runtime/cuda/backend.hpp"
-#include "runtime/fork_locks.hpp"
 #include "runtime/hip/backend.hpp"
 #include "runtime/metal/backend.hpp"
 #include "runtime/wgpu/backend.hpp"
@@ -137,8 +137,8 @@ class Registry {
 
  private:
   /// Held while a device opens, which can take seconds. It is enough for reading all but `clients_`.
-  runtime::FreeAfterFork opening_;
-  runtime::AwaitedByFork<std::mutex> mutex_;
+  base::FreeAfterFork opening_;
+  base::AwaitedByFork<std::mutex> mutex_;
   std::map<Device, Client> clients_;
   /// A device that is wrong only at times must not pass by being asked again.
   std::map<Device, Error> failed_tests_;

@@ -10,10 +10,10 @@
 
 #include <anydev/kernel.hpp>
 
+#include "base/fork_locks.hpp"
 #include "client/grid.hpp"
 #include "client/kernel_cache.hpp"
 #include "runtime/backend.hpp"
-#include "runtime/fork_locks.hpp"
 
 namespace anydev::detail {
 
@@ -41,7 +41,7 @@ class ProgramTable {
     KernelDefinition kernel;
     Shape3 block;
     std::vector<std::byte> config;
-    runtime::FreeAfterFork compiling;
+    base::FreeAfterFork compiling;
     std::unique_ptr<runtime::Program> program;
     std::atomic<bool> ready;
   };
@@ -52,7 +52,7 @@ class ProgramTable {
 
   runtime::Backend& backend_;
   KernelCache cache_{KernelCache::default_folder()};
-  runtime::AwaitedByFork<std::shared_mutex> mutex_;
+  base::AwaitedByFork<std::shared_mutex> mutex_;
   std::unordered_multimap<std::size_t, std::unique_ptr<Entry>> entries_;
 };
 

@@ -9,11 +9,11 @@
 
 #include <anydev/client.hpp>
 
+#include "base/fork_locks.hpp"
 #include "client/capture.hpp"
 #include "client/memory_pool.hpp"
 #include "client/program_table.hpp"
 #include "runtime/backend.hpp"
-#include "runtime/fork_locks.hpp"
 
 namespace anydev::detail {
 
@@ -40,7 +40,7 @@ class DeviceState {
 
  private:
   std::uint32_t fork_generation_;
-  runtime::AwaitedByFork<std::mutex> mutex_;
+  base::AwaitedByFork<std::mutex> mutex_;
   std::map<StreamId, std::shared_ptr<runtime::Queue>> queues_;
   StreamId last_stream_ = several_streams;
 };

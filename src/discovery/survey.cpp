@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "base/files.hpp"
+#include "base/fork_locks.hpp"
 #include "base/library.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
@@ -23,33 +24,30 @@ namespace {
 class Recollection {
  public:
   std::optional<Inventory> recall(Family family, const Variables& variables) {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(*mutex_);
     const auto found = answers_.find(family);
     return found != answers_.end() && variables == variables_ ? std::optional(found->second) : std::nullopt;
   }
 
   void keep(Family family, const Variables& variables, const Inventory& answer) {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(*mutex_);
     if (variables != variables_) answers_.clear();
     variables_ = variables;
     answers_[family] = answer;
   }
 
   void forget() {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(*mutex_);
     answers_.clear();
   }
 
  private:
-  std::mutex mutex_;
+  base::AwaitedByFork<std::mutex> mutex_;
   Variables variables_;
   Answers answers_;
 };
 
-Recollection& recollection() {
-  static Recollection instance;
-  return instance;
-}
+Recollection recollection;
 
 // MPI libraries bring HIP to machines with no AMD card, where loading it would only cost time and memory.
 bool is_worth_loading(Family family) {
@@ -116,7 +114,7 @@ void Survey::ask(const std::vector<Family>& families) {
     const auto is_wanted = [&](Family wanted) { return wanted.overlaps(family); };
     if (answers_.contains(family) || std::none_of(families.begin(), families.end(), is_wanted)) continue;
 
-    if (auto last = mode_ == Mode::remembered ? recollection().recall(family, settings_.variables) : std::nullopt) {
+    if (auto last = mode_ == Mode::remembered ? recollection.recall(family, settings_.variables) : std::nullopt) {
       answers_[family] = std::move(*last);
     } else if (const auto library = probe->find_library(); !library) {
       record(family, absence(*probe));
@@ -142,7 +140,7 @@ std::vector<Family> Survey::first_vendors() const {
 }
 
 void Survey::record(Family family, Inventory answer) {
-  recollection().keep(family, settings_.variables, answer);
+  recollection.keep(family, settings_.variables, answer);
   answers_[family] = std::move(answer);
 }
 
@@ -185,7 +183,7 @@ Inventory Survey::inventory() {
   return inventory;
 }
 
-void Survey::forget() { recollection().forget(); }
+void Survey::forget() { recollection.forget(); }
 
 }  // namespace discovery
 

@@ -1,4 +1,4 @@
-target_sources(anydev PRIVATE fault.cpp fork_locks.cpp host_backend.cpp llvm_plugin.cpp
+target_sources(anydev PRIVATE fault.cpp host_backend.cpp llvm_plugin.cpp
   check/backend.cpp check/interpreter.cpp check/matrix_units.cpp check/ordering.cpp check/races.cpp check/warp.cpp check/watcher.cpp
   cpu/backend.cpp cpu/thread_pool.cpp)
 if(ANYDEV_CUDA OR ANYDEV_HIP)

@@ -2,12 +2,12 @@
 
 #include <shared_mutex>
 
-#include "runtime/fork_locks.hpp"
+#include "base/fork_locks.hpp"
 
 namespace anydev::runtime {
 namespace {
 
-AwaitedByFork<std::shared_mutex> in_llvm;
+base::AwaitedByFork<std::shared_mutex> in_llvm;
 
 }  // namespace
 

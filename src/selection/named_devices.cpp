@@ -2,12 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <atomic>
 #include <mutex>
 
 #include <anydev/device.hpp>
 
-#include "base/fork.hpp"
+#include "base/fork_locks.hpp"
 #include "base/log.hpp"
 #include "discovery/problems.hpp"
 #include "discovery/survey.hpp"
@@ -65,24 +64,8 @@ Device or_cpu(const DeviceName& name) {
   }
 }
 
-// It is held while drivers are asked, so another thread may well fork meanwhile. The child then finds it free.
-class ProcessMutex {
- public:
-  void lock() {
-    const std::uint32_t own = base::fork_generation() + 1;
-    while (holder_.exchange(own) == own) holder_.wait(own);
-  }
-
-  void unlock() {
-    holder_ = 0;
-    holder_.notify_all();
-  }
-
- private:
-  std::atomic<std::uint32_t> holder_ = 0;
-};
-
-ProcessMutex best_mutex;
+// It is held while drivers are asked, so another thread may well fork meanwhile.
+base::FreeAfterFork best_mutex;
 std::optional<Device> best_device;
 
 }  // namespace

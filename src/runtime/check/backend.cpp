@@ -4,8 +4,8 @@
 
 #include <mutex>
 
+#include "base/fork_locks.hpp"
 #include "runtime/check/interpreter.hpp"
-#include "runtime/fork_locks.hpp"
 #include "runtime/host_backend.hpp"
 
 namespace anydev::runtime::check {
@@ -45,7 +45,7 @@ class InterpreterBackend : public HostBackend {
   }
 
  private:
-  FreeAfterFork mutex_;
+  base::FreeAfterFork mutex_;
 };
 
 /// Learning that it is reached is as good as waiting for it.

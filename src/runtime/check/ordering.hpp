@@ -10,8 +10,8 @@
 
 #include <anydev/error.hpp>
 
+#include "base/fork_locks.hpp"
 #include "runtime/check/races.hpp"
-#include "runtime/fork_locks.hpp"
 
 namespace anydev::runtime::check {
 
@@ -47,7 +47,7 @@ class StreamOrder {
     std::string what;
   };
 
-  AwaitedByFork<std::mutex> mutex_;
+  base::AwaitedByFork<std::mutex> mutex_;
   std::vector<Clock> streams_;
   Clock host_;
   /// Those that the host has not waited for.

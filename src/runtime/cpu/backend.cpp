@@ -105,7 +105,7 @@ void print_lanes(const codegen::CpuLaunch* launch, std::uint64_t number, std::ui
     print_line(message, operands);
   }
 } catch (const std::exception&) {
-  // Generated code cannot be unwound. A width or precision that is itself a value can be bad.
+  // Generated code cannot be unwound. There may be no memory for the line.
   std::fputs("(a line could not be formatted)\n", stdout);
 }
 

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "base/fork.hpp"
+#include "base/fork_locks.hpp"
 #include "base/log.hpp"
-#include "runtime/fork_locks.hpp"
 
 namespace anydev::runtime::cpu {
 namespace {
@@ -75,7 +75,7 @@ struct ThreadPool::State {
     epoch.notify_all();
   }
 
-  FreeAfterFork in_use;
+  base::FreeAfterFork in_use;
   /// The process that started the workers, by its fork generation.
   std::optional<std::uint32_t> started_in;
 
