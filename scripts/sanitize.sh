@@ -6,7 +6,7 @@ targets=(all)
 # These tests only run a compiler.
 tests=(--exclude-regex '^(Builds|Refuses)\.')
 if [[ $2 == thread ]]; then
-  targets=({c_api,cache,client,cuda,discovery,existing,hip,leases,metal,runtime,selection}_test)
+  targets=({c_api,cache,client,cuda,discovery,existing,hip,leases,metal,runtime,selection,wgpu}_test)
   tests=(--label-regex "^($(IFS='|' && echo "${targets[*]}"))\$")
 fi
 cmake --preset "$2" -B "$build" --log-level=WARNING

@@ -36,7 +36,7 @@ class Existing : public testing::Test {
 };
 
 TEST_F(Existing, ADeviceHasOneNameUntilItIsUnregistered) {
-  const WgpuApplication first;
+  WgpuApplication first;
   const WgpuApplication second;
   const Device device = register_device(first.existing());
   EXPECT_EQ(device, Device::wgpu(Kind::existing(device.index())));
@@ -52,7 +52,7 @@ TEST_F(Existing, ADeviceHasOneNameUntilItIsUnregistered) {
   EXPECT_EQ(next.index(), device.index() + 1);
   EXPECT_EQ(client(next).properties().name, next.to_string());
 
-  wgpuDeviceRelease(first.device);
+  first.release_device();
   const auto x = gpu.upload(Ints{1});
   append(gpu, 2, x);
   EXPECT_EQ(gpu.download(x), Ints{12});
@@ -113,7 +113,7 @@ TEST_F(Existing, WorkOnAnAdoptedBufferIsInOrderWithTheApplications) {
   const auto ours = gpu.uninitialized<int>(2);
   gpu.copy(x, ours);
   EXPECT_EQ(application.read(static_cast<WGPUBuffer>(ours.native().handle), 2), (Ints{25, 35}));
-  wgpuBufferRelease(shared);
+  application.release(shared);
   gpu.fill(x, 6);
   EXPECT_EQ(gpu.download(x), (Ints{6, 6}));
   EXPECT_THAT(application.heard, IsEmpty());

@@ -5,13 +5,14 @@
 #include <cstring>
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <anydev/existing.hpp>
 
 namespace anydev {
 
-/// A program's own use of wgpu, on the first Vulkan adapter. Its objects last as long as the process.
+/// A program's own use of wgpu, on the first Vulkan adapter.
 class WgpuApplication {
  public:
   static constexpr WGPUBufferUsage every_use =
@@ -26,7 +27,9 @@ class WgpuApplication {
       extras.flags = WGPUInstanceFlag_DiscardHalLabels;
       const WGPUInstanceDescriptor descriptor{&extras.chain, {}};
       std::vector<WGPUAdapter> all(256);
-      wgpuInstanceEnumerateAdapters(wgpuCreateInstance(&descriptor), nullptr, all.data());
+      WGPUInstance instance = wgpuCreateInstance(&descriptor);
+      wgpuInstanceEnumerateAdapters(instance, nullptr, all.data());
+      wgpuInstanceRelease(instance);
       return all[0];
     }();
     return first;
@@ -57,12 +60,22 @@ class WgpuApplication {
   }
   WgpuApplication(const WgpuApplication&) = delete;
   WgpuApplication& operator=(const WgpuApplication&) = delete;
+  ~WgpuApplication() {
+    for (WGPUBuffer buffer : buffers_) wgpuBufferRelease(buffer);
+    if (device != nullptr) release_device();
+  }
+
+  void release_device() { wgpuDeviceRelease(std::exchange(device, nullptr)); }
+  void release(WGPUBuffer buffer) const {
+    std::erase(buffers_, buffer);
+    wgpuBufferRelease(buffer);
+  }
 
   ExistingWgpu existing() const { return {device, adapter()}; }
 
   WGPUBuffer new_buffer(std::uint64_t bytes, WGPUBufferUsage usage = every_use, bool mapped = false) const {
     const WGPUBufferDescriptor descriptor{nullptr, {}, usage, bytes, static_cast<WGPUBool>(mapped)};
-    return wgpuDeviceCreateBuffer(device, &descriptor);
+    return buffers_.emplace_back(wgpuDeviceCreateBuffer(device, &descriptor));
   }
 
   void write(WGPUBuffer buffer, const std::vector<int>& data) const {
@@ -77,7 +90,11 @@ class WgpuApplication {
     WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(device, nullptr);
     wgpuCommandEncoderCopyBufferToBuffer(encoder, buffer, 0, staging, 0, bytes);
     WGPUCommandBuffer commands = wgpuCommandEncoderFinish(encoder, nullptr);
-    wgpuQueueSubmit(wgpuDeviceGetQueue(device), 1, &commands);
+    WGPUQueue queue = wgpuDeviceGetQueue(device);
+    wgpuQueueSubmit(queue, 1, &commands);
+    wgpuQueueRelease(queue);
+    wgpuCommandBufferRelease(commands);
+    wgpuCommandEncoderRelease(encoder);
     const auto ignore = [](WGPUMapAsyncStatus, WGPUStringView, void*, void*) {};
     wgpuBufferMapAsync(staging, WGPUMapMode_Read, 0, bytes,
                        {nullptr, WGPUCallbackMode_AllowSpontaneous, ignore, nullptr, nullptr});
@@ -95,6 +112,8 @@ class WgpuApplication {
   static void hear(void* self, WGPUStringView text) {
     static_cast<WgpuApplication*>(self)->heard.emplace_back(text.data, text.length);
   }
+
+  mutable std::vector<WGPUBuffer> buffers_;
 };
 
 }  // namespace anydev

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <list>
 #include <mutex>
 #include <utility>
 
@@ -33,7 +34,13 @@ Activity activity;
 std::map<Handle, Context> contexts;
 std::map<Handle, Object> objects;
 std::vector<std::shared_ptr<Work>> all_work;
-thread_local std::vector<Handle> current;
+// Never destroyed, since a program's statics call the driver after its main thread's own have gone.
+thread_local std::vector<Handle>& current = []() -> auto& {
+  static auto* const of_all_threads = new std::list<std::vector<Handle>>();
+  static std::mutex adding;
+  const std::scoped_lock lock(adding);
+  return of_all_threads->emplace_back();
+}();
 
 void require(bool condition, int result, const char* why) {
   if (!condition) throw Refusal{result, why};

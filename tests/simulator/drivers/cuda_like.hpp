@@ -57,7 +57,7 @@ extern std::map<Handle, Context> contexts;
 extern std::map<Handle, Object> objects;
 extern std::vector<std::shared_ptr<Work>> all_work;
 /// The last is the current one.
-extern thread_local std::vector<Handle> current;
+extern thread_local std::vector<Handle>& current;
 
 /// Runs a call's body, unless a test makes the call fail. In the body, `require` notes a misuse and gives its result.
 int checked(const char* symbol, const std::function<int()>& body);

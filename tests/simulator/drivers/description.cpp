@@ -105,7 +105,10 @@ void start(const std::string& driver) {
   }
 
   const std::string fault = machine().text(driver + ".fault");
-  if (fault == "crash") std::raise(SIGSEGV);
+  if (fault == "crash") {
+    std::signal(SIGSEGV, SIG_DFL);  // A sanitizer would turn it into an exit.
+    std::raise(SIGSEGV);
+  }
   if (fault == "exit") std::exit(0);
   if (fault == "scribble") dprintf(3, "not JSON\n");
   if (fault == "flood") {
