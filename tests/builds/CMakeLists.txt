@@ -39,6 +39,4 @@ foreach(compiler IN ITEMS g++ clang++-19)
   set_tests_properties(Builds.AnOutsideProjectRunsAKernel/${compiler} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 add_test(NAME Builds.TheManualsSamplesCompile
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/doc_samples.sh ${CMAKE_CXX_COMPILER} ${PROJECT_SOURCE_DIR}
-          README.md docs/leases.md docs/kernels.md docs/client.md docs/tensors.md docs/debugging.md docs/metal.md
-          docs/wgpu.md)
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/doc_samples.sh ${CMAKE_CXX_COMPILER} ${PROJECT_SOURCE_DIR})

@@ -1,8 +1,6 @@
 add_test(NAME CApi.AC99ProgramBuiltWithPkgConfigRunsFromAMovedPrefix
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with_pkg_config.sh ${PROJECT_BINARY_DIR} ${CMAKE_C_COMPILER}
           ${PROJECT_SOURCE_DIR}/docs/engines.md)
-add_test(NAME CApi.TheCppSamplesOfItsPageCompile
-  COMMAND ${PROJECT_SOURCE_DIR}/tests/builds/doc_samples.sh ${CMAKE_CXX_COMPILER} ${PROJECT_SOURCE_DIR} docs/engines.md)
 if(TARGET simulator)
   anydev_test(c_api_test SOURCES simulated_test.cpp LIBRARIES simulator)
 endif()

@@ -24,7 +24,7 @@ struct Manual : OnMachine {
     std::filesystem::permissions(machine.path("/bin/" + name), std::filesystem::perms::owner_all);
   }
 
-  // What the page's samples print. Each line must succeed. Those with pkg-config are run by tests/c_api.
+  // What the page's samples print. Each line must succeed. Those that build something are left to other tests.
   std::string run_samples(const std::string& page, const std::string& afterwards = ":") {
     std::string script;
     bool is_sample = false;
@@ -32,7 +32,7 @@ struct Manual : OnMachine {
     for (const std::string_view line : base::split(text, '\n')) {
       if (line.starts_with("```")) {
         is_sample = line == "```sh";
-      } else if (is_sample && !base::has_text(line, "pkg")) {
+      } else if (is_sample && !base::has_text(line, "pkg") && !line.starts_with("make ") && !line.starts_with("pip ")) {
         script += fmt::format("{}\n[ $? = 0 ] || exit\nwait\n", line);
       }
     }
@@ -46,6 +46,11 @@ struct Manual : OnMachine {
 };
 
 }  // namespace
+
+TEST_F(Manual, TheReadmesSamplesRun) {
+  const std::string said = run_samples("../README.md");
+  for (const char* line : {"--device CUDA0", "python train.py on 0"}) EXPECT_PRED2(has, said, line);
+}
 
 TEST_F(Manual, TheSamplesOnLeasesRun) {
   const std::string said = run_samples("leases.md");
