@@ -5,6 +5,7 @@
 #include <new>
 
 #include "base/pages.hpp"
+#include "device/kernel_room.hpp"
 #include "ir/message.hpp"
 
 namespace anydev::runtime {
@@ -52,8 +53,8 @@ void print_line(const ir::Message& message, std::span<const std::uint64_t> opera
 }
 
 HostBackend::HostBackend(Properties properties) : properties_(std::move(properties)) {
-  properties_.max_block_size = 1024;
-  properties_.max_shared_bytes = 256 << 10;
+  properties_.max_block_size = kernel_room::most_block_threads;
+  properties_.max_shared_bytes = kernel_room::cpu_shared_bytes;
   properties_.max_blocks = {INT32_MAX, INT32_MAX, INT32_MAX};
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "device/kernel_room.hpp"
 #include "selection/engines.hpp"
 
 namespace anydev::selection {
@@ -81,6 +82,28 @@ std::optional<Problem> engine_mismatch(Candidate candidate, const Engine& engine
                  "install a build of it for " + std::string(base::split(card, ':').front())};
 }
 
+/// What a launch would be held to. An engine has the driver's own limits.
+Features offered_by(Candidate candidate, const Engine& engine) {
+  Features offered = candidate.route->features;
+  if (engine.kind || !engine.runtimes.empty()) return offered;
+  const Device device = candidate.device();
+  if (device.is_cpu()) {
+    offered.block_size = kernel_room::most_block_threads;
+    offered.shared_memory = kernel_room::cpu_shared_bytes;
+    offered.buffer_size = candidate.info->memory.total;
+  } else if (offered.shared_memory && !device.is_cuda()) {
+    *offered.shared_memory -=
+        std::min<std::uint64_t>(*offered.shared_memory, device.is_wgpu() ? kernel_room::reserved_on_wgpu
+                                                                         : kernel_room::reserved_on_hip_and_metal);
+  }
+  if (device.is_wgpu()) {
+    offered.block_size =
+        std::min<std::uint64_t>(offered.block_size.value_or(UINT64_MAX), kernel_room::most_block_threads);
+    offered.buffer_size = std::min(offered.buffer_size.value_or(UINT64_MAX), kernel_room::largest_wgpu_buffer);
+  }
+  return offered;
+}
+
 std::vector<std::string> missing_features(const Features& offered, const Features& needed) {
   std::vector<std::string> missing;
   if (needed.f64 && !offered.f64) missing.emplace_back("f64");
@@ -128,7 +151,7 @@ std::optional<Problem> mismatch(Candidate candidate, const Request& request, con
     if (auto problem = beyond_engine(*kind, candidate, inventory)) return problem;
   }
   if (auto problem = engine_mismatch(candidate, request.engine)) return problem;
-  if (const auto missing = missing_features(candidate.route->features, request.needs); !missing.empty()) {
+  if (const auto missing = missing_features(offered_by(candidate, request.engine), request.needs); !missing.empty()) {
     return Problem{subject, Reason::missing_feature,
                    fmt::format("{} does not offer {}", label(candidate), base::join(missing, " or ")),
                    "ask for less, or use another device"};

@@ -143,6 +143,26 @@ TEST_P(Conformance, AKernelTakesTheMostParametersAndTheLongestName) {
   EXPECT_EQ(client().download(words), tabulate(ir::most_buffers, [](uint32_t i) { return i + 1000; }));
 }
 
+TEST(Subjects, SelectionForeseesTheLimitsOfEach) {
+  for (const Device device : Device::enumerate_all()) {
+    std::optional<Client> client;
+    try {
+      client = anydev::client(device);
+    } catch (const Error&) {
+      continue;
+    }
+    const Properties& offered = client->properties();
+    Request request(device.to_string());
+    request.needs = {.block_size = offered.max_block_size, .shared_memory = offered.max_shared_bytes};
+    EXPECT_FALSE(explain(request).error) << request.text;
+    for (const auto limit : {&Features::block_size, &Features::shared_memory}) {
+      Request more = request;
+      ++*(more.needs.*limit);
+      EXPECT_TRUE(explain(more).error) << request.text;
+    }
+  }
+}
+
 TEST_P(Conformance, TheLargestBlockUsesAllOfTheSharedMemoryAndNoMore) {
   const Kernel mirror{"mirror", [](k::Config<uint32_t> words, k::Out<uint32_t> seen) {
                         const k::Shared<uint32_t> shared(*words);

@@ -48,7 +48,7 @@ class bfloat16:
         ("cuda:0,cuda:1", {"min_memory": 20 << 30}, "cuda:1", "f16"),
         ("cuda:0,cuda:1", {"min_memory": 20e9}, "cuda:1", "f16"),
         ("gpu,cpu", {"units": "cpu_only"}, "cpu", "f32"),
-        ("cuda,cpu", {"needs": anydev.Features(block_size=4096)}, "cpu", "f32"),
+        ("cuda,cpu", {"needs": anydev.Features(shared_memory=256 << 10)}, "cpu", "f32"),
         (
             "gpu",
             {"engine": anydev.Engine(runtimes=["cuda"], architectures=["sm_75"], dtypes=["bf16"])},

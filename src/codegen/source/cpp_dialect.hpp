@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "codegen/source/cpp_values.hpp"
+#include "device/kernel_room.hpp"
 
 namespace anydev::codegen::source {
 
@@ -64,7 +65,7 @@ class CppDialect : public CppValues {
 };
 
 /// The shared memory that a block needs beside the kernel's arrays.
-inline constexpr std::uint32_t reserved_block_memory = 16;
+inline constexpr std::uint32_t reserved_block_memory = kernel_room::reserved_on_hip_and_metal;
 /// All the shared memory that a block needs; a multiple of 16.
 std::uint32_t block_memory_bytes(const ir::Signature& kernel);
 

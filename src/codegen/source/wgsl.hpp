@@ -40,8 +40,6 @@ struct WgslFault {
 };
 
 inline constexpr std::uint32_t wgsl_first_buffer_binding = 2;
-/// Indices and offsets are 32 bits, and a negative index must be out of range.
-inline constexpr std::uint64_t wgsl_largest_buffer = std::uint64_t{1} << 31U;
 
 struct WgslTarget {
   bool native_int64 = false;

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "base/log.hpp"
+#include "device/kernel_room.hpp"
 #include "discovery/probes/wgpu.hpp"
 #include "ir/passes.hpp"
 #include "ir/print.hpp"
@@ -17,15 +18,13 @@
 namespace anydev::runtime::wgpu {
 namespace {
 
-/// Kept from kernels, for ballots across the block and for rounding arrays up to words.
-constexpr std::uint32_t reserved_shared_bytes = 256;
-
 /// The least that anydev's own kernels need. An application may have asked for less.
 void require_limits(const Context& context) {
   const WGPULimits& limits = context.limits();
   if (std::min(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX) >= OwnKernels::block_size &&
-      limits.maxComputeWorkgroupStorageSize >= reserved_shared_bytes && limits.maxStorageBuffersPerShaderStage >= 3 &&
-      limits.maxComputeWorkgroupsPerDimension != 0 && context.largest_buffer() >= 1 << 20) {
+      limits.maxComputeWorkgroupStorageSize >= kernel_room::reserved_on_wgpu &&
+      limits.maxStorageBuffersPerShaderStage >= 3 && limits.maxComputeWorkgroupsPerDimension != 0 &&
+      context.largest_buffer() >= 1 << 20) {
     return;
   }
   throw Error(Reason::missing_feature,
@@ -45,12 +44,12 @@ DeviceInfo describe(const Context& context, const ExistingWgpu& existing) {
 
 Properties properties_of(const Context& context, const DeviceInfo& info, codegen::source::WgslTarget target) {
   const WGPULimits& limits = context.limits();
-  const std::uint32_t block_size =
-      std::min({limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX, 1024U});
+  const std::uint32_t block_size = std::min(
+      {limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX, kernel_room::most_block_threads});
   return {.name = info.name,
           .target = "wgsl",
           .max_block_size = block_size / ir::warp_size * ir::warp_size,
-          .max_shared_bytes = limits.maxComputeWorkgroupStorageSize - reserved_shared_bytes,
+          .max_shared_bytes = limits.maxComputeWorkgroupStorageSize - kernel_room::reserved_on_wgpu,
           .max_blocks = {INT32_MAX, INT32_MAX, INT32_MAX},
           .max_buffer_bytes = context.largest_buffer(),
           .fused_multiply_add = false,

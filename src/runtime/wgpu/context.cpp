@@ -14,6 +14,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "codegen/source/wgsl.hpp"
+#include "device/kernel_room.hpp"
 #include "discovery/probes/wgpu.hpp"
 
 namespace anydev::runtime::wgpu {
@@ -180,8 +181,8 @@ void Context::wait_until(const std::function<bool()>& is_done) const {
 }
 
 std::uint64_t Context::largest_buffer() const {
-  return std::min({limits_.maxBufferSize, limits_.maxStorageBufferBindingSize, codegen::source::wgsl_largest_buffer}) /
-         4 * 4;
+  return std::min({limits_.maxBufferSize, limits_.maxStorageBufferBindingSize, kernel_room::largest_wgpu_buffer}) / 4 *
+         4;
 }
 
 Owned<WGPUBuffer> Context::new_buffer(std::uint64_t bytes, WGPUBufferUsage usage) const {
