@@ -80,25 +80,17 @@ bool is_existing(Device device) { return device.kind().type() == Kind::Type::exi
 class Registry {
  public:
   std::optional<Client> find(Device device) {
-    // Declared first, so that a lost one is closed outside the lock.
-    std::optional<Client> found;
-    const std::scoped_lock lock(*mutex_);
-    const auto entry = clients_.find(device);
-    if (entry == clients_.end()) return std::nullopt;
-    const detail::DeviceState& state = *found.emplace(entry->second).stream().device;
-    state.require_usable();
-    // Only the application can open its device again.
-    if (!state.backend->is_lost() || is_existing(device)) return found;
-    // A driver resets a device only once nothing holds it.
-    clients_.erase(entry);
-    return std::nullopt;
+    if (std::optional<Client> found = find_working(device)) return found;
+    // A driver resets a device only once nothing holds it, so a lost one is closed before any thread opens it again.
+    const std::scoped_lock one_at_a_time(opening_);
+    return find_or_close(device);
   }
 
   Client open(const Placement& placement) {
     const Device device = placement.device;
-    if (const std::optional<Client> found = find(device)) return *found;
+    if (const std::optional<Client> found = find_working(device)) return *found;
     const std::scoped_lock one_at_a_time(opening_);
-    if (const std::optional<Client> found = find(device)) return *found;
+    if (const std::optional<Client> found = find_or_close(device)) return *found;
     if (const auto failed = failed_tests_.find(device); failed != failed_tests_.end()) throw Error(failed->second);
     try {
       const Client opened = open_tested(device, placement.info);
@@ -136,6 +128,25 @@ class Registry {
   }
 
  private:
+  std::optional<Client> find_working(Device device) {
+    const std::scoped_lock lock(*mutex_);
+    const auto entry = clients_.find(device);
+    if (entry == clients_.end()) return std::nullopt;
+    const detail::DeviceState& state = *entry->second.stream().device;
+    state.require_usable();
+    // Only the application can open its device again.
+    return !state.backend->is_lost() || is_existing(device) ? std::optional(entry->second) : std::nullopt;
+  }
+
+  std::optional<Client> find_or_close(Device device) {
+    if (std::optional<Client> found = find_working(device)) return found;
+    // Declared first, so that it is closed outside the lock.
+    decltype(clients_)::node_type lost;
+    const std::scoped_lock lock(*mutex_);
+    lost = clients_.extract(device);
+    return std::nullopt;
+  }
+
   /// Held while a device opens, which can take seconds. It is enough for reading all but `clients_`.
   base::FreeAfterFork opening_;
   base::AwaitedByFork<std::mutex> mutex_;
