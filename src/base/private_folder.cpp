@@ -3,12 +3,12 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <ctime>
 #include <memory>
 #include <random>
 #include <tuple>
@@ -62,8 +62,6 @@ std::string PrivateFolder::read(const std::string& name, std::uint64_t limit) co
 bool PrivateFolder::write(const std::string& name, std::string_view bytes) const {
   if (!may_write(bytes.size())) return false;
   const std::string draft = fmt::format("{}.{:08x}", name, std::random_device()());
-  // Until the folder is closed, this tells `shrink_to` elsewhere that a draft may still have its writer.
-  flock(folder_.number(), LOCK_SH | LOCK_NB);
   const Descriptor file(
       openat(folder_.number(), draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
   if (!file) return false;
@@ -78,14 +76,15 @@ void PrivateFolder::shrink_to(std::uint64_t bytes) const {
   const int again = openat(folder_.number(), ".", O_RDONLY | O_CLOEXEC);
   if (again < 0) return;
   const std::unique_ptr<DIR, int (*)(DIR*)> listing(fdopendir(again), closedir);
-  const bool has_no_writer = flock(folder_.number(), LOCK_EX | LOCK_NB) == 0;
+  // No writer takes this long.
+  const std::time_t abandoned_before = std::time(nullptr) - 600;
   std::vector<std::tuple<std::time_t, long, std::uint64_t, std::string>> files;
   while (const dirent* entry = listing ? readdir(listing.get()) : nullptr) {
     struct stat status{};
     if (fstatat(folder_.number(), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(status.st_mode))
       continue;
     const bool is_draft = std::string_view(entry->d_name).find('.') != std::string_view::npos;
-    if (is_draft && has_no_writer && unlinkat(folder_.number(), entry->d_name, 0) == 0) continue;
+    if (is_draft && status.st_mtime < abandoned_before && unlinkat(folder_.number(), entry->d_name, 0) == 0) continue;
     files.emplace_back(status.st_mtim.tv_sec, status.st_mtim.tv_nsec, std::max(status.st_size, status.st_blocks * 512),
                        entry->d_name);
   }

@@ -208,7 +208,11 @@ TEST_F(Cache, AFolderThatCannotBeWrittenCostsOnlyTime) {
 
 TEST_F(Cache, AWriterMayBeKilledAtEachStep) {
   interfere_at_each_step("writers killed", [](pid_t writer) { kill(writer, SIGKILL); });
-  EXPECT_EQ(entries().size(), 1) << "drafts are left";
+  if (IsSkipped()) return;
+  ASSERT_GT(entries().size(), 1) << "a new draft may still have its writer";
+  for (const fs::path& file : entries()) fs::last_write_time(file, fs::last_write_time(file) - std::chrono::hours(1));
+  KernelCache(folder).store("a2", "new");
+  EXPECT_EQ(entries().size(), 2) << "old drafts are left";
 }
 
 TEST_F(Cache, TheDiskMayFillAtEachStep) {

@@ -101,7 +101,7 @@ TEST(HostMemory, AWorkerThatGetsNoneLeavesItsBlocksToOthers) {
     only_main_thread_gets_scratch = true;
     const Client client = with_four_threads();
     int launches = 0;
-    while (launches < 20 && !HasFailure()) {
+    for (int attempt = 0; attempt < 2000 && launches < 20 && !HasFailure(); ++attempt) {
       expect_to_double_many(client);
       launches += scratch_refusals.exchange(0) != 0 ? 1 : 0;
     }

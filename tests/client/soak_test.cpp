@@ -1,11 +1,15 @@
 #include <gtest/gtest.h>
 
+#include <cstdlib>
+
 #include "client/scenarios.hpp"
 
 namespace anydev {
 namespace {
 
 TEST(Soak, EightThreadsPassBuffersAroundInFlatMemory) {
+  // Each worker takes a little memory when it first helps, so their count must not be the machine's.
+  setenv("ANYDEV_THREADS", "3", 1);
   const Client client = open("cpu");
   scenarios::soak(client, 0, 17);
   const std::size_t settled = scenarios::heap_in_use();
