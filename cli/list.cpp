@@ -75,7 +75,7 @@ Table device_table(const Inventory& inventory, std::size_t indent) {
     table.add({{},
                {particulars(info), Style::dim},
                {info.unavailable ? std::string(to_string(info.unavailable->reason)) : "", Style::warning},
-               {info.memory.shared ? "the host's" : "", Style::dim}});
+               {info.memory.shared ? "shared with cpu" : "", Style::dim}});
     if (!others.empty()) table.add({{}, {"also " + base::join_names(others), Style::dim}});
     add_users(table, info);
   }

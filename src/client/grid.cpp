@@ -27,7 +27,7 @@ Grid resolve(const Launch& launch, const Properties& device) {
   const bool by_threads = launch.threads.dimensions != 0;
   if (by_threads == (launch.blocks.dimensions != 0)) {
     throw Error(Reason::invalid_argument, by_threads ? "a launch has both threads and blocks" : "a launch has no size",
-                "give one of them, as in {.threads = n}");
+                "give either, as in {.threads = n} or {.blocks = n}");
   }
   const Extent& size = by_threads ? launch.threads : launch.blocks;
   const std::uint32_t usual = std::min(256U, device.max_block_size);

@@ -84,7 +84,11 @@ class Decision {
     if (done()) {
       report.placement = placement(last, report.skipped);
     } else if (chosen_.empty() && !report.skipped.empty()) {
-      report.error = discovery::to_error(report.skipped.front());
+      Problem first = report.skipped.front();
+      // Where the CPU was there to fall back on, it is half of the answer.
+      const auto cpu = std::ranges::find(report.skipped, "cpu", &Problem::subject);
+      if (cpu != report.skipped.end() && cpu != report.skipped.begin()) first.detail += "; and " + cpu->detail;
+      report.error = discovery::to_error(first);
     } else {
       report.error = shortfall();
     }

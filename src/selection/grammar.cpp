@@ -86,6 +86,7 @@ std::size_t distance(std::string_view from, std::string_view to) {
 std::string nearest_spelling(const std::string& text) {
   if (text.starts_with("pci")) return "pci:0000:3b:00.0";
   if (text.starts_with("nvidia")) return "cuda";
+  if (text.starts_with("opengl")) return "gl";
   if (text.starts_with("amd")) return "hip";
 
   const std::string rest = split_word(text).second;

@@ -18,7 +18,8 @@ Tensor concat(const std::vector<Tensor>& tensors, int axis) {
         with_size(part.shape(), along, 0) != with_size(first.shape(), along, 0)) {
       throw Error(Reason::invalid_argument,
                   fmt::format("{} {} and {} {} cannot be joined along axis {}", to_string(first.dtype()),
-                              to_string(first.shape()), to_string(part.dtype()), to_string(part.shape()), axis));
+                              to_string(first.shape()), to_string(part.dtype()), to_string(part.shape()), axis),
+                  "they need one dtype, and the same sizes along the other axes");
     }
     tensor::join(first.client(), part);
     length = std::min(length + part.size(axis), INT64_MAX / 2);

@@ -46,9 +46,19 @@ TEST(Request, EverySpellingFindsItsDevice) {
 
 TEST(Request, AMisspellingNamesTheNearestValidOneAndTheRuntimes) {
   const std::map<std::string, std::string> nearest{
-      {"cuda:", "cuda:0"},  {"cuda:-1", "cuda:1"}, {"cuda:1x", "cuda:1"}, {"tpu", "gpu"},
-      {"cdua:2", "cuda:2"}, {"vulcan", "vulkan"},  {"gpu0", "gpu:0"},     {"cuda 1", "cuda:1"},
-      {"\"cpu\"", "cpu"},   {"nvidia", "cuda"},    {"atuo", "auto"},      {"vulkan:discrete", "vulkan:discrete:0"},
+      {"cuda:", "cuda:0"},
+      {"cuda:-1", "cuda:1"},
+      {"cuda:1x", "cuda:1"},
+      {"tpu", "gpu"},
+      {"cdua:2", "cuda:2"},
+      {"vulcan", "vulkan"},
+      {"gpu0", "gpu:0"},
+      {"cuda 1", "cuda:1"},
+      {"\"cpu\"", "cpu"},
+      {"nvidia", "cuda"},
+      {"opengl", "gl"},
+      {"atuo", "auto"},
+      {"vulkan:discrete", "vulkan:discrete:0"},
   };
   for (const auto& [typed, meant] : nearest) {
     EXPECT_TRUE(says(refusal(typed), Reason::invalid_argument, "did you mean " + meant + "?", "cuda, hip, metal"));

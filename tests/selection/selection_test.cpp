@@ -179,10 +179,19 @@ TEST(Features, ALimitThatIsTooLowIsMissing) {
   inventory.devices[0].routes[0].features = {.block_size = 256, .shared_memory = 16384, .buffer_size = gib};
   Request request("gpu");
   request.needs = inventory.devices[0].routes[0].features;
+  EXPECT_TRUE(says(error_of([&] { select(request, inventory); }), Reason::missing_feature, "allows 16128"));
+  request.engine.runtimes = {Runtime::wgpu};
   EXPECT_EQ(outcome(request, inventory), "vulkan:0");
   request.needs = {true, true, 1024, 49152, 2 * gib};
   EXPECT_TRUE(says(error_of([&] { select(request, inventory); }), Reason::missing_feature, "f64", "64-bit atomics",
                    "1024 threads", "allows 256", "shared memory", "in a buffer"));
+}
+
+TEST(Features, WhereTheCpuIsRefusedTooTheErrorSaysWhy) {
+  Request request;
+  request.needs.block_size = 2048;
+  EXPECT_TRUE(says(error_of([&] { select(request, one_card("vulkan:0")); }), Reason::missing_feature, "vulkan:0",
+                   "; and cpu", "allows 1024"));
 }
 
 TEST(Units, LeaveOutTheGpu) {
