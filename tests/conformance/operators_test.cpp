@@ -117,5 +117,14 @@ TEST_P(Conformance, OperatorsOnDoubles) {
   where_offered([&] { check_floats<double>(client()); });
 }
 
+TEST_P(Conformance, ADivisorOfZeroInOneThreadLeavesTheOthersAlone) {
+  const Kernel divide{"divide", [](k::I64 dividend, k::Out<std::int64_t> quotients) {
+                        quotients[k::thread_id().x] = dividend / (k::cast<std::int64_t>(k::thread_id().x) - 4);
+                      }};
+  const auto quotients = client().zeros<std::int64_t>(8);
+  client().launch(divide, {.blocks = 1, .block = 8}, 120, quotients);
+  EXPECT_EQ(client().download(quotients), (std::vector<std::int64_t>{-30, -40, -60, -120, 120, 120, 60, 40}));
+}
+
 }  // namespace
 }  // namespace anydev::testing

@@ -153,6 +153,14 @@ uint64_t setting(const char* name, uint64_t fallback) {
   return text != nullptr ? std::stoull(text) : fallback;
 }
 
+// Zero over zero in lanes that LLVM knew, twice; and a divisor that was a constant vector with a zero in it.
+TEST_P(Conformance, KernelsThatMetFaultsOfLlvmMatchTheInterpreter) {
+  for (const uint64_t seed : {10030910, 10096244, 10057246}) {
+    const Subject kernel(seed, client().properties());
+    EXPECT_EQ(difference(kernel.plan(), kernel.run(interpreter()), kernel.run(client())), "") << seed;
+  }
+}
+
 TEST_P(Conformance, RandomKernelsMatchTheInterpreter) {
   if (GetParam() == "interpreter") GTEST_SKIP() << "the interpreter is the reference for random kernels";
   // Most of the compiler is common to all subjects, so each has seeds of its own.

@@ -95,7 +95,12 @@ Value* Arithmetic::on_floats(Op op, llvm::ArrayRef<Value*> operands) {
     case Op::add: return b_.CreateFAdd(a, b);
     case Op::sub: return b_.CreateFSub(a, b);
     case Op::mul: return b_.CreateFMul(a, b);
-    case Op::div: return b_.CreateFDiv(a, b);
+    case Op::div: {
+      // Where LLVM 19 knows that a lane is zero on both sides, it takes the bits of the quotient to be zero.
+      Value* quotient = b_.CreateFDiv(a, b);
+      const bool is_exposed = lanes_of(a) > 1 && !llvm::isa<llvm::Constant>(quotient);
+      return is_exposed ? b_.CreateArithmeticFence(quotient, quotient->getType()) : quotient;
+    }
     case Op::min: return b_.CreateMinNum(a, b);
     case Op::max: return b_.CreateMaxNum(a, b);
     case Op::eq: return b_.CreateFCmpOEQ(a, b);
@@ -145,11 +150,14 @@ Value* Arithmetic::divide(Op op, Type scalar, Value* a, Value* b) {
   const bool by_doubles = lanes_of(a) > 1 && ir::bit_width(scalar) == 32 && !llvm::isa<llvm::Constant>(b);
   Value* common = by_doubles ? llvm::getSplatValue(b) : nullptr;
   // The cases that would trap have the results of dividing by one.
-  Value* traps = b_.CreateICmpEQ(b, integer_like(b, 0));
+  Value* by_zero = b_.CreateICmpEQ(b, integer_like(b, 0));
+  Value* traps = by_zero;
   if (sign) {
     traps = b_.CreateOr(traps, b_.CreateAnd(b_.CreateICmpEQ(a, integer_like(a, ir::smallest(scalar))),
                                             b_.CreateICmpEQ(b, integer_like(b, ir::all_ones(scalar)))));
   }
+  // If a side of a select is a constant vector with a zero in one lane, LLVM 19 divides every lane by the other side.
+  if (!by_doubles && lanes_of(b) > 1) b = b_.CreateOr(b, b_.CreateZExt(by_zero, b->getType()));
   b = b_.CreateSelect(traps, integer_like(b, 1), b);
   if (!by_doubles) {
     if (op == Op::div) return sign ? b_.CreateSDiv(a, b) : b_.CreateUDiv(a, b);
