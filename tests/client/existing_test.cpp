@@ -5,6 +5,10 @@
 #include <deque>
 #include <thread>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 #include <anydev/anydev.hpp>
 
 #include "base/library.hpp"
@@ -214,6 +218,10 @@ void after_each_loss(const std::function<Client()>& open, void (*destroy)(const 
       [](const Client& gpu, const auto& x) { gpu.fill(x, 0); },
       [](const Client& gpu, const auto&) { gpu.zeros<int>(1000); },
       [](const Client& gpu, const auto&) { gpu.new_stream(); }};
+#ifdef __SANITIZE_ADDRESS__
+  // Inside wgpu-native, a device that is destroyed with work queued stays in a cycle after its last handle has gone.
+  const __lsan::ScopedDisabler leaks_allowed;
+#endif
   for (const auto& use : uses) {
     const Client gpu = open();
     const auto x = gpu.upload(Ints{1});

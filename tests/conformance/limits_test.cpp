@@ -143,24 +143,16 @@ TEST_P(Conformance, AKernelTakesTheMostParametersAndTheLongestName) {
   EXPECT_EQ(client().download(words), tabulate(ir::most_buffers, [](uint32_t i) { return i + 1000; }));
 }
 
-TEST(Subjects, SelectionForeseesTheLimitsOfEach) {
-  for (const Device device : Device::enumerate_all()) {
-    std::optional<Client> client;
-    try {
-      client = anydev::client(device);
-    } catch (const Error&) {
-      continue;
-    }
-    const Properties& offered = client->properties();
-    Request request(device.to_string());
-    request.needs = {.block_size = offered.max_block_size, .shared_memory = offered.max_shared_bytes};
-    EXPECT_FALSE(explain(request).error) << request.text;
-    for (const auto limit : {&Features::block_size, &Features::shared_memory}) {
-      Request more = request;
-      ++*(more.needs.*limit);
-      EXPECT_TRUE(explain(more).error) << request.text;
-    }
+TEST_P(Conformance, SelectionForeseesTheLimitsOfABlock) {
+  const Properties& offered = client().properties();
+  Request request(client().device().to_string());
+  for (std::uint64_t* need : {&request.needs.block_size.emplace(offered.max_block_size),
+                              &request.needs.shared_memory.emplace(offered.max_shared_bytes)}) {
+    ++*need;
+    EXPECT_TRUE(explain(request).error);
+    --*need;
   }
+  EXPECT_FALSE(explain(request).error);
 }
 
 TEST_P(Conformance, TheLargestBlockUsesAllOfTheSharedMemoryAndNoMore) {
