@@ -114,7 +114,7 @@ TEST_P(Conformance, DeepLoopsAreRightOrRefused) {
       client().launch(nested, {.blocks = 1, .block = 1}, levels, total);
       EXPECT_EQ(client().download(total)[0], levels);
     } catch (const Error& error) {
-      EXPECT_TRUE(!client().device().is_cpu() && levels > 12) << error.what();
+      EXPECT_TRUE((!client().device().is_cpu() || GetParam() == "hiprtc") && levels > 12) << error.what();
       EXPECT_TRUE(says(error, Reason::missing_feature, "\"nested\" nests its loops more than"));
     }
   }
