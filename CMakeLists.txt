@@ -1,5 +1,12 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(anydev VERSION 0.1.0 DESCRIPTION "Finds the right compute device, says why, and runs on it" LANGUAGES C CXX)
+
+set(oldest_GNU 16)
+set(oldest_Clang 22)
+if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS "${oldest_${CMAKE_CXX_COMPILER_ID}}")
+  message(FATAL_ERROR "anydev needs GCC ${oldest_GNU} or Clang ${oldest_Clang}, and ${CMAKE_CXX_COMPILER} is "
+    "${CMAKE_CXX_COMPILER_VERSION}. Name a newer compiler in CXX, and configure an empty build folder.")
+endif()
 
 option(ANYDEV_KERNELS "Build anydev::anydev (kernels and the client), which needs LLVM" ON)
 option(ANYDEV_CUDA "Build the CUDA runtime; it needs nothing of NVIDIA's to build" ON)

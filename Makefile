@@ -60,7 +60,7 @@ fuzz:
 # The conformance suite on a Mac's GPU, with the Homebrew packages that docs/metal.md lists.
 test-metal:
 	@$(configure) -DANYDEV_TESTS=ON -DANYDEV_EXAMPLES=OFF -DANYDEV_HIP=OFF \
-	  -DLLVM_DIR="$$(brew --prefix llvm@19)/lib/cmake/llvm"
+	  -DLLVM_DIR="$$(brew --prefix llvm@22)/lib/cmake/llvm"
 	@cmake --build $(BUILD) --target conformance_test
 	@ANYDEV_EXPECT_DEVICES=metal:0 $(BUILD)/bin/conformance_test --gtest_filter='Subjects.*:*/metal_0'
 

@@ -25,6 +25,7 @@ if(NOT PROJECT_IS_TOP_LEVEL)
 endif()
 
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 # The build tree has the shape of an installed one, so the library finds its private files the same way in both:
@@ -47,10 +48,8 @@ find_package(Threads REQUIRED)
 find_package(fmt 9 REQUIRED)
 
 function(anydev_warnings target)
-  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_features(${target} PUBLIC cxx_std_23)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic $<$<BOOL:${ANYDEV_WERROR}>:-Werror>)
-  # GCC 12 wrongly sees overlapping copies in "text" + std::string.
-  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
 endfunction()
 
 # For code that may include the private headers under src/.

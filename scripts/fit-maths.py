@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Prints src/lang/math/constants.hpp. It needs mpmath and numpy:
 
-    scripts/fit-maths.py | clang-format-19 --assume-filename=constants.hpp > src/lang/math/constants.hpp
+    scripts/fit-maths.py | clang-format-22 --assume-filename=constants.hpp > src/lang/math/constants.hpp
 
 Each polynomial has the least greatest error, weighted by its effect on the function's result, over Chebyshev points
 (Lawson's iteration). Coefficients are rounded lowest first, and the rest are fitted again to absorb each rounding.

@@ -8,9 +8,9 @@ shift
 files=("$@")
 ((${#files[@]} > 0)) || mapfile -t files < <(git ls-files --cached --others --exclude-standard '*.cpp' '*.cc' '*.hpp' '*.h')
 
-clang-format-19 --dry-run --Werror "${files[@]}"
+clang-format-22 --dry-run --Werror "${files[@]}"
 # Headers are checked through the sources that include them. The count of warnings is of system headers' alone.
 printf '%s\n' "${files[@]}" | sed -n '/\.cpp$/p' |
-  xargs -r -P "$(nproc)" -n 1 clang-tidy-19 -p "$build" --quiet --extra-arg=-Wno-unknown-warning-option 2>&1 |
+  xargs -r -P "$(nproc)" -n 1 clang-tidy-22 -p "$build" --quiet --extra-arg=-Wno-unknown-warning-option 2>&1 |
   sed '/^[0-9]* warnings\? generated\.$/d'
 echo "Lint passed on ${#files[@]} files."

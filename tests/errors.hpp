@@ -26,8 +26,7 @@ Error error_of(Call call) {
 template <class... Words>
 ::testing::AssertionResult says(const Error& error, Reason reason, const Words&... words) {
   const std::string text = error.what();
-  if (error.reason() == reason && ((text.find(words) != std::string::npos) && ...))
-    return ::testing::AssertionSuccess();
+  if (error.reason() == reason && ((text.contains(words)) && ...)) return ::testing::AssertionSuccess();
   return ::testing::AssertionFailure() << error.reason() << ": " << text;
 }
 

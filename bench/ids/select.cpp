@@ -19,7 +19,7 @@ Command quiet(Command command) {
 
 auto has_text(std::string wanted) {
   return [wanted = std::move(wanted)](const std::string& output) {
-    if (output.find(wanted) == std::string::npos) throw std::runtime_error("its output lacks " + wanted);
+    if (!output.contains(wanted)) throw std::runtime_error("its output lacks " + wanted);
   };
 }
 

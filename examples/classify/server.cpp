@@ -79,7 +79,7 @@ void serve(Classifier& classifier, const ReportOptions& options, const std::stri
   classifier.classify([&] { return std::move(black); });
 
   port = bind(server, host, port);
-  const bool ipv6 = host.find(':') != std::string::npos;
+  const bool ipv6 = host.contains(':');
   std::cout << fmt::format("Listening on http://{}:{}\n", ipv6 ? "[" + host + "]" : host, port) << std::flush;
   server.listen_after_bind();
   throw std::runtime_error("the server has stopped");

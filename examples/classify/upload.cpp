@@ -46,7 +46,7 @@ std::string_view only_file(std::string_view form, const std::string& boundary) {
     at = form.find(divider);
     const std::string_view part = form.substr(0, at);
     const std::size_t gap = part.find("\r\n\r\n");
-    if (gap == std::string_view::npos || part.substr(0, gap).find("filename") == std::string_view::npos) continue;
+    if (gap == std::string_view::npos || !part.substr(0, gap).contains("filename")) continue;
     if (file) throw Refusal(400, "the form has several files; send one in each request");
     file = part.substr(gap + 4);
   }

@@ -1,5 +1,5 @@
 # A project of its own, which uses an installed anydev: copy this folder to start one.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(saxpy LANGUAGES CXX)
 
 find_package(anydev REQUIRED)

@@ -17,9 +17,9 @@ void swiglu_kernel(k::TensorIn<T, 2> gate, k::TensorIn<T, 2> up, k::TensorOut<T,
   const auto column = k::global_id().x;
   k::exit_if(column >= result.size(1));
   for (auto row : k::range(k::global_id().y, result.size(0), k::global_size().y)) {
-    const k::F32 x = gate(row, column);
-    const k::F32 y = up(row, column);
-    result(row, column) = k::cast<T>(x / (1 + k::exp(-x)) * y);
+    const k::F32 x = gate[row, column];
+    const k::F32 y = up[row, column];
+    result[row, column] = k::cast<T>(x / (1 + k::exp(-x)) * y);
   }
 }
 

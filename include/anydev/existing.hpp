@@ -8,7 +8,7 @@
 
 namespace anydev {
 
-/// A device of wgpu-native 27, made by the application's own copy of that library.
+/// A device of wgpu-native 29, made by the application's own copy of that library.
 struct ExistingWgpu {
   /// The `WGPUDevice`.
   void* device = nullptr;

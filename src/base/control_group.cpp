@@ -24,7 +24,7 @@ std::string unescape(std::string_view field) {
 std::optional<std::string> group_path(std::string_view membership, std::string_view controller) {
   for (const std::string_view line : split(membership, '\n')) {
     const auto fields = split(line, ':');
-    if (fields.size() >= 3 && contains(split(fields[1], ','), controller)) {
+    if (fields.size() >= 3 && std::ranges::contains(split(fields[1], ','), controller)) {
       return std::string(line.substr(fields[0].size() + fields[1].size() + 2));
     }
   }
@@ -47,13 +47,13 @@ ControlGroups::Lineage ControlGroups::lineage(std::string_view controller) const
   if (!path || path->size() > longest_path) return result;
 
   for (const std::string_view line : split(mounts_, '\n')) {
-    if (!has_text(line, result.v1 ? " - cgroup " : " - cgroup2 ")) continue;
+    if (!line.contains(result.v1 ? " - cgroup " : " - cgroup2 ")) continue;
     const auto fields = split(line, ' ');
-    if (fields.size() < 5 || (result.v1 && !contains(split(fields.back(), ','), controller))) continue;
+    if (fields.size() < 5 || (result.v1 && !std::ranges::contains(split(fields.back(), ','), controller))) continue;
 
     // A container sees only its own part of the tree, whose root is then the nearest group that it can read.
     const std::string root = fields[3] == "/" ? "" : unescape(fields[3]);
-    const bool inside = (*path + "/").starts_with(root + "/") && !has_text(*path, "/..");
+    const bool inside = (*path + "/").starts_with(root + "/") && !path->contains("/..");
     const std::string mount_point = unescape(fields[4]);
     result.directories.clear();
     for (std::string below = inside ? path->substr(root.size()) : ""; below.size() > 1;

@@ -55,7 +55,8 @@ std::vector<std::uint32_t> first_of_each_core(const std::vector<std::uint32_t>& 
 
 std::size_t count_performance_cores(const std::vector<std::uint32_t>& cores) {
   if (const auto intel = parse_cpu_list(read_text("/sys/devices/cpu_core/cpus")); !intel.empty()) {
-    return std::count_if(cores.begin(), cores.end(), [&](std::uint32_t core) { return contains(intel, core); });
+    return std::count_if(cores.begin(), cores.end(),
+                         [&](std::uint32_t core) { return std::ranges::contains(intel, core); });
   }
 
   // Arm rates each core. Kinds come in blocks, so equal ends mean one kind, and spare a large server many reads.

@@ -73,7 +73,7 @@ std::error_code check_program(const std::string& name) {
   std::errc error = std::errc::no_such_file_or_directory;
   if (name.empty()) return std::make_error_code(error);
   const char* path = std::getenv("PATH");
-  const bool is_searched_for = name.find('/') == std::string::npos;
+  const bool is_searched_for = !name.contains('/');
   // Without the variable, the C library looks in these folders.
   for (const std::string_view folder : split(!is_searched_for ? "" : path != nullptr ? path : "/bin:/usr/bin", ':')) {
     const std::filesystem::path file = std::filesystem::path(folder) / name;

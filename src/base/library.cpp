@@ -42,7 +42,7 @@ std::string path_of(void* handle) {
 // The loader searches even when told not to load, and complains only if it finds no file, or a bad one.
 bool was_found(const std::string& /*name*/) {
   const char* complaint = dlerror();
-  return complaint == nullptr || !has_text(complaint, std::generic_category().message(ENOENT));
+  return complaint == nullptr || !std::string_view(complaint).contains(std::generic_category().message(ENOENT));
 }
 
 #endif

@@ -83,7 +83,7 @@ void PrivateFolder::shrink_to(std::uint64_t bytes) const {
     struct stat status{};
     if (fstatat(folder_.number(), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(status.st_mode))
       continue;
-    const bool is_draft = std::string_view(entry->d_name).find('.') != std::string_view::npos;
+    const bool is_draft = std::string_view(entry->d_name).contains('.');
     if (is_draft && status.st_mtime < abandoned_before && unlinkat(folder_.number(), entry->d_name, 0) == 0) continue;
     files.emplace_back(status.st_mtim.tv_sec, status.st_mtim.tv_nsec, std::max(status.st_size, status.st_blocks * 512),
                        entry->d_name);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -102,7 +103,7 @@ std::optional<std::uint64_t> keyed_number(std::string_view lines, std::string_vi
 
 bool is_switched_on(const char* variable) {
   const char* setting = std::getenv(variable);
-  return setting != nullptr && !contains(std::array{"", "0", "false", "no", "off"}, folded(setting));
+  return setting != nullptr && !std::ranges::contains(std::array{"", "0", "false", "no", "off"}, folded(setting));
 }
 
 std::string printable(std::string_view text) {

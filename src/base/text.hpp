@@ -41,13 +41,6 @@ std::string format_bytes(std::uint64_t bytes);
 /// "1 GPU", "2 GPUs".
 std::string counted(std::size_t count, std::string_view noun);
 
-inline bool has_text(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-
-template <class Range, class Value>
-bool contains(const Range& range, const Value& value) {
-  return std::find(range.begin(), range.end(), value) != range.end();
-}
-
 /// The inverse of `to_string`, for an enum that counts from 0 to `last`.
 template <class Enum>
 std::optional<Enum> enum_named(std::string_view name, Enum last) {

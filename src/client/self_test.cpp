@@ -49,8 +49,8 @@ void run_self_test(const Client& client) {
     try {
       mistake = mistake_of(client, test);
     } catch (const Error& error) {
-      if (!base::contains(std::array{Reason::driver_error, Reason::device_lost, Reason::invalid_kernel},
-                          error.reason()))
+      if (!std::ranges::contains(std::array{Reason::driver_error, Reason::device_lost, Reason::invalid_kernel},
+                                 error.reason()))
         throw;
       mistake = "did not run: " + error.detail();
     }

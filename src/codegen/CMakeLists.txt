@@ -2,7 +2,7 @@ target_sources(anydev PRIVATE compiler.cpp cpu_rows.cpp
   source/cpp_dialect.cpp source/cpp_values.cpp source/hip.cpp
   source/lockstep.cpp source/msl.cpp source/printer.cpp source/wgsl.cpp source/wgsl_library.cpp source/wgsl_values.cpp)
 
-find_package(LLVM 19.1 REQUIRED CONFIG GLOBAL HINTS /usr/lib/llvm-19)
+find_package(LLVM 22.1 REQUIRED CONFIG GLOBAL HINTS /usr/lib/llvm-22)
 
 # Any change to what generates code, or to the self-test, must miss the kernel cache.
 file(GLOB_RECURSE generator_sources CONFIGURE_DEPENDS *.?pp ../ir/*.?pp ../runtime/*.?pp ../client/known_answers.?pp

@@ -22,7 +22,7 @@ std::optional<Reach> reach_of(std::span<const std::int64_t> shape, std::span<con
 
   // It leaves room to count in bytes, and to step one past any end.
   constexpr std::int64_t most = std::int64_t{1} << 56U;
-  const bool empty = base::contains(shape, 0);
+  const bool empty = std::ranges::contains(shape, 0);
   Reach reach{0, 1};
   std::int64_t elements = 1;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {

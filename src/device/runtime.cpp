@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 
 #include <anydev/device/runtime.hpp>
@@ -33,7 +34,7 @@ std::vector<Runtime> linked_runtimes() {
       Runtime::cpu};
 }
 
-bool is_linked(Runtime runtime) { return base::contains(linked_runtimes(), runtime); }
+bool is_linked(Runtime runtime) { return std::ranges::contains(linked_runtimes(), runtime); }
 
 namespace {
 

@@ -71,7 +71,8 @@ void mark_hidden_of(Inventory& inventory, const Vendor& vendor) {
 
   for (DeviceInfo& info : inventory.devices) {
     const Device device = info.routes.front().device;
-    if (info.vendor_id != vendor.id || !info.is_gpu() || !device.is_wgpu() || base::contains(shown, &info)) continue;
+    if (info.vendor_id != vendor.id || !info.is_gpu() || !device.is_wgpu() || std::ranges::contains(shown, &info))
+      continue;
     info.unavailable = hidden_by_masks(vendor.runtime, variables, info.name);
     info.unavailable->subject = device.to_string();
   }

@@ -159,7 +159,7 @@ Span LeaseBoard::queue_of(const DeviceInfo& card) const {
 Standing LeaseBoard::standing(const DeviceInfo& card, bool count_claims) const {
   Standing standing;
   folder_.visit_marks(holds_of(card), [&](Span mark) {
-    if (base::contains(ancestors_, ticket_of(mark))) {
+    if (std::ranges::contains(ancestors_, ticket_of(mark))) {
       standing.inherited = true;
     } else if (count_claims || is_hold(mark)) {
       standing.holder = holder_of(ticket_of(mark));
@@ -184,7 +184,7 @@ bool LeaseBoard::claim(const Cards& cards) {
   for (const DeviceInfo* card : cards) folder_.mark(claim_in(holds_of(*card), ticket_.value()));
   for (const DeviceInfo* card : cards) {
     folder_.visit_marks(holds_of(*card), [&](Span mark) {
-      contested = contested || !base::contains(ancestors_, ticket_of(mark));
+      contested = contested || !std::ranges::contains(ancestors_, ticket_of(mark));
       return contested;
     });
   }

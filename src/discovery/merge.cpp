@@ -88,7 +88,7 @@ void add_record(std::vector<DeviceInfo>& entries, const DeviceInfo& record, cons
 template <class Value>
 void add_new(std::vector<Value>& values, const std::vector<Value>& more) {
   for (const Value& value : more) {
-    if (!base::contains(values, value)) values.push_back(value);
+    if (!std::ranges::contains(values, value)) values.push_back(value);
   }
 }
 

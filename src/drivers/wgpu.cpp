@@ -31,7 +31,7 @@ void send_wayland_log_to_ours() {
 }
 
 constexpr const char* own_remedy = "install anydev again";
-constexpr const char* applications_remedy = "open the device with wgpu-native 27.0.4 or a later 27";
+constexpr const char* applications_remedy = "open the device with wgpu-native 29";
 
 /// A second copy would not share the first one's locks.
 std::string already_loaded(const std::string& library) {
@@ -54,7 +54,7 @@ Api::Api(const std::string& applications_library) : binder_(already_loaded(appli
 }
 
 void Api::bind(const char* remedy) {
-  constexpr std::uint32_t major = 27;
+  constexpr std::uint32_t major = 29;
   const Binder& binder = binder_;
   path = binder.path();
 
@@ -62,10 +62,10 @@ void Api::bind(const char* remedy) {
   binder.bind(get_version, "wgpuGetVersion", Need::required);
   const std::uint32_t number = get_version();
   version = fmt::format("{}.{}.{}.{}", number >> 24U, number >> 16U & 0xFFU, number >> 8U & 0xFFU, number & 0xFFU);
-  // A build from source has no version in it. Those after 27 have this function.
-  void (*later_function)() = nullptr;
-  binder.bind(later_function, "wgpuComputePassEncoderSetImmediates", Need::optional);
-  if (number != 0 ? number >> 24U != major : later_function != nullptr) {
+  // A build from source has no version in it. Those before 29 lack this function.
+  void (*recent_function)() = nullptr;
+  binder.bind(recent_function, "wgpuGetInstanceFeatures", Need::optional);
+  if (number != 0 ? number >> 24U != major : recent_function == nullptr) {
     throw Error(
         Reason::driver_mismatch,
         fmt::format("{} is wgpu-native {}, not {}", path.empty() ? "the program's library" : path, version, major),

@@ -29,7 +29,7 @@ struct Api {
   explicit Api(const std::string& applications_library);
 
   std::string path;
-  /// "27.0.4.0".
+  /// "29.0.1.1".
   std::string version;
   ANYDEV_WGPU_SYMBOLS(ANYDEV_DECLARE_SYMBOL)
 

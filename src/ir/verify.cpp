@@ -145,7 +145,7 @@ class Verifier {
   void follow_structure(const Instruction& instruction) {
     const Op op = instruction.op;
     const Id link = instruction.link;
-    const bool link_is_open = std::ranges::find(open_, link) != open_.end();
+    const bool link_is_open = std::ranges::contains(open_, link);
     if (op == Op::end || op == Op::else_) {
       require(!open_.empty() && link == open_.back() && (op == Op::end || kernel_[link].op == Op::if_),
               "it closes nothing");

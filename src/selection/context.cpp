@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "discovery/problems.hpp"
 #include "selection/fit.hpp"
@@ -37,7 +39,7 @@ Problem software_adapter(Candidate candidate) {
 Problems context_of(const Inventory& inventory, const Item& item, bool matched) {
   const bool is_family = item.type == Type::family;
   const Family family = item.name.family;
-  if (is_family && !base::contains(inventory.linked, family.runtime)) {
+  if (is_family && !std::ranges::contains(inventory.linked, family.runtime)) {
     return {discovery::not_linked(family.runtime, inventory.linked)};
   }
 
@@ -47,7 +49,7 @@ Problems context_of(const Inventory& inventory, const Item& item, bool matched) 
   for (const Problem& problem : inventory.problems) {
     if (is_family && !concerns(problem, family)) continue;
     (problem.blocks_gpu ? blocking : harmless).push_back(problem);
-    if (item.type == Type::pci && base::has_text(problem.detail, item.text)) about_this_card.push_back(problem);
+    if (item.type == Type::pci && problem.detail.contains(item.text)) about_this_card.push_back(problem);
   }
   if (matched) return blocking;
 

@@ -168,7 +168,7 @@ class Decision {
   }
 
   void skip(const Problem& problem) {
-    if (!base::contains(skipped_, problem)) skipped_.push_back(problem);
+    if (!std::ranges::contains(skipped_, problem)) skipped_.push_back(problem);
   }
 
   // A card's routes often fail alike, which is said once.

@@ -1,5 +1,7 @@
 #include "selection/dtype_rule.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 
 namespace anydev::selection {
@@ -9,7 +11,7 @@ DType dtype_for(discovery::Candidate candidate, const Request& request) {
   if (!candidate.info->is_gpu()) return DType::f32;
 
   const DType half = request.trained_in == DType::bf16 ? DType::bf16 : DType::f16;
-  const bool engine_has_it = request.engine.dtypes.empty() || base::contains(request.engine.dtypes, half);
+  const bool engine_has_it = request.engine.dtypes.empty() || std::ranges::contains(request.engine.dtypes, half);
   return engine_has_it && candidate.route->dtypes[half] == Support::native ? half : DType::f32;
 }
 

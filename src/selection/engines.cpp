@@ -17,7 +17,7 @@ std::string_view to_string(EngineKind kind) {
 
 EngineKind parse_engine_kind(std::string_view text) {
   std::string word = base::folded(text);
-  std::erase_if(word, [](char letter) { return base::contains(std::string_view(" -_."), letter); });
+  std::erase_if(word, [](char letter) { return std::string_view(" -_.").contains(letter); });
   if (word == "torch" || word == "pytorch") return EngineKind::torch;
   if (word == "jax") return EngineKind::jax;
   if (word == "onnxruntime" || word == "onnx" || word == "ort") return EngineKind::onnxruntime;

@@ -51,13 +51,13 @@ bool runs_on_amd(std::string_view code, std::string_view card) {
     if (processor == "gfx94" && actual.front() == "gfx950") matches = true;
   }
   return matches &&
-         std::all_of(wanted.begin() + 1, wanted.end(), [&](auto flag) { return base::contains(actual, flag); });
+         std::all_of(wanted.begin() + 1, wanted.end(), [&](auto flag) { return std::ranges::contains(actual, flag); });
 }
 
 std::optional<Problem> engine_mismatch(Candidate candidate, const Engine& engine) {
   const Device device = candidate.device();
   const std::string name = base::printable(engine.name);
-  if (!device.is_cpu() && !engine.runtimes.empty() && !base::contains(engine.runtimes, device.runtime())) {
+  if (!device.is_cpu() && !engine.runtimes.empty() && !std::ranges::contains(engine.runtimes, device.runtime())) {
     return Problem{device.to_string(), Reason::not_linked,
                    fmt::format("{} is fine, but {} has no {}", label(candidate), name, to_string(device.runtime())),
                    fmt::format("install a build of it that has {}", to_string(device.runtime()))};

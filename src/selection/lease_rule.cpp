@@ -160,7 +160,7 @@ Report LeaseRule::choose(const Standings& standings) const {
 discovery::Cards LeaseRule::cards_of(const std::vector<Device>& devices) const {
   discovery::Cards cards;
   for (const DeviceInfo& card : inventory_.devices) {
-    const auto is_listed = [&](const Route& route) { return base::contains(devices, route.device); };
+    const auto is_listed = [&](const Route& route) { return std::ranges::contains(devices, route.device); };
     if (card.is_gpu() && std::ranges::any_of(card.routes, is_listed)) cards.push_back(&card);
   }
   return cards;

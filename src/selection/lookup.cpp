@@ -64,7 +64,7 @@ bool concerns(const Problem& problem, Family family) {
 
 Problem why_absent(const Inventory& inventory, const DeviceName& name) {
   const Runtime runtime = name.family.runtime;
-  if (!base::contains(inventory.linked, runtime)) return discovery::not_linked(runtime, inventory.linked);
+  if (!std::ranges::contains(inventory.linked, runtime)) return discovery::not_linked(runtime, inventory.linked);
 
   const std::string text = to_string(name);
   if (name.kind.type() == Kind::Type::existing) {

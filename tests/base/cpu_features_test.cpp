@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "base/files.hpp"
 #include "base/text.hpp"
 
@@ -16,7 +18,7 @@ TEST(CpuFeatures, Avx512ThatTheHypervisorHasOffIsNotUsed) {
   registers.xcr0 = 0x7;
   const CpuFeatures features = decode(registers);
   EXPECT_EQ(features.level, InstructionSet::x86_64_v3);
-  EXPECT_FALSE(contains(features.extensions, "avx512"));
+  EXPECT_FALSE(std::ranges::contains(features.extensions, "avx512"));
   EXPECT_FALSE(features.bf16);
 
   registers.xcr0 = 0x3;
@@ -35,10 +37,10 @@ TEST(CpuFeatures, ALevelNeedsAllItsParts) {
 
 TEST(CpuFeatures, AgreeWithTheKernelOnThisMachine) {
   const std::string flags = read_text("/proc/cpuinfo");
-  if (!has_text(flags, " sse2 ")) GTEST_SKIP() << "this is not an x86 machine";
-  EXPECT_EQ(cpu_features().level >= InstructionSet::x86_64_v3, has_text(flags, " avx2 "));
-  EXPECT_EQ(cpu_features().level == InstructionSet::x86_64_v4, has_text(flags, " avx512vl "));
-  EXPECT_TRUE(has_text(flags, cpu_model()));
+  if (!flags.contains(" sse2 ")) GTEST_SKIP() << "this is not an x86 machine";
+  EXPECT_EQ(cpu_features().level >= InstructionSet::x86_64_v3, flags.contains(" avx2 "));
+  EXPECT_EQ(cpu_features().level == InstructionSet::x86_64_v4, flags.contains(" avx512vl "));
+  EXPECT_TRUE(flags.contains(cpu_model()));
 }
 
 }  // namespace anydev::base

@@ -32,7 +32,7 @@ if(NOT ANYDEV_KERNELS)
   return()
 endif()
 
-foreach(compiler IN ITEMS g++ clang++-19)
+foreach(compiler IN ITEMS g++ clang++-22)
   add_test(NAME Builds.AnOutsideProjectRunsAKernel/${compiler}
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/outside_project.sh ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/examples/saxpy
             ${compiler})

@@ -5,5 +5,5 @@ cd "$2"
 pages=$(grep -l '^```cpp$' ./*.md docs/*.md)
 for page in $pages; do
   echo "$page"
-  sed -n '/^```cpp$/,/^```$/{/^```/!p}' "$page" | "$1" -std=c++20 -Iinclude -Wall -Wextra -Werror -fsyntax-only -x c++ -
+  sed -n '/^```cpp$/,/^```$/{/^```/!p}' "$page" | "$1" -std=c++23 -Iinclude -Wall -Wextra -Werror -fsyntax-only -x c++ -
 done

@@ -12,7 +12,7 @@ eval "flags=($(pkg-config --cflags --libs anydev))"
 sed -n '/^```c$/,/^```$/{/^```/!p}' "$3" >"$scratch/sample.c"
 for source in "$here/program.c" "$scratch/sample.c"; do
   # The sanitizer reports what is leaked, or freed twice.
-  "$2" -std=c99 -Wall -Wextra -Wpedantic -Werror -fsanitize=address "$source" "${flags[@]}" \
+  "$2" -std=c23 -Wall -Wextra -Wpedantic -Werror -fsanitize=address "$source" "${flags[@]}" \
     -o "$scratch/$(basename "$source" .c)"
 done
 

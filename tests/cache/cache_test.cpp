@@ -126,7 +126,7 @@ TEST_F(Cache, ASecondRunCompilesNothingUntilAHelperChanges) {
 }
 
 TEST_F(Cache, AWarmStartDoesNotLoadLlvm) {
-  const auto llvm_is_loaded = [] { return base::has_text(base::read_text("/proc/self/maps"), "libanydev_llvm"); };
+  const auto llvm_is_loaded = [] { return base::read_text("/proc/self/maps").contains("libanydev_llvm"); };
   if (llvm_is_loaded()) GTEST_SKIP() << "an earlier test in this process has loaded LLVM; run this one alone";
   EXPECT_TRUE(succeeded(in_child([&] { return runs_right() && llvm_is_loaded(); })));
   EXPECT_TRUE(runs_right());

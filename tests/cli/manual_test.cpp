@@ -32,7 +32,7 @@ struct Manual : OnMachine {
     for (const std::string_view line : base::split(text, '\n')) {
       if (line.starts_with("```")) {
         is_sample = line == "```sh";
-      } else if (is_sample && !base::has_text(line, "pkg") && !line.starts_with("make ") && !line.starts_with("pip ")) {
+      } else if (is_sample && !line.contains("pkg") && !line.starts_with("make ") && !line.starts_with("pip ")) {
         script += fmt::format("{}\n[ $? = 0 ] || exit\nwait\n", line);
       }
     }

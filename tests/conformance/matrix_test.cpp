@@ -22,9 +22,9 @@ void multiply(k::Config<k::Order> left_order, k::Config<k::Order> right_order, k
   const k::Tile<T> a(rows, depth, *left_order);
   const k::Tile<T> b(depth, columns, *right_order);
   for (auto i : k::range(k::thread_rank(), rows * depth, k::block_size()))
-    a(i / depth, i % depth) = k::cast<T>(left_at(i / depth, i % depth));
+    a[i / depth, i % depth] = k::cast<T>(left_at(i / depth, i % depth));
   for (auto i : k::range(k::thread_rank(), depth * columns, k::block_size()))
-    b(i / columns, i % columns) = k::cast<T>(right_at(i / columns, i % columns));
+    b[i / columns, i % columns] = k::cast<T>(right_at(i / columns, i % columns));
   k::barrier();
   const k::U32 down = k::warp_id() / 2;
   const k::U32 across = k::warp_id() % 2;
@@ -64,7 +64,7 @@ TEST_P(Conformance, APieceOutsideTheTilesAddsNothingAndFaults) {
 }
 
 TEST_P(Conformance, ATileIsCheckedAlongEachAxis) {
-  const Kernel poke{"poke", [](k::I32 column) { k::Tile<float>(4, 4)(0, column) = 1; }};
+  const Kernel poke{"poke", [](k::I32 column) { k::Tile<float>(4, 4)[0, column] = 1; }};
   client().launch(poke, {.blocks = 1, .block = 1}, 4);
   EXPECT_TRUE(says(error_of([&] { client().wait(); }), Reason::kernel_fault, "poke"));
 }
@@ -79,7 +79,7 @@ void copy_rows(k::Config<bool> waits, k::U32 column, k::U32 shift, k::In<Pack> f
   k::end_batch();
   k::await_copies(*waits ? 0 : 1);
   k::barrier();
-  for (uint32_t n = 0; n < 4; ++n) to[row * 4 + n] = tile(1 - row, (column + n) % 8);
+  for (uint32_t n = 0; n < 4; ++n) to[row * 4 + n] = tile[1 - row, (column + n) % 8];
 }
 
 TEST_P(Conformance, ACopyToATileArrivesOnceItIsAwaited) {

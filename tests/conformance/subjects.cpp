@@ -157,7 +157,7 @@ void Conformance::where_offered(const std::function<void()>& part) {
                                             {"Properties::atomics64", device.atomics64},
                                             {"Properties::fences", device.fences},
                                             {"Properties::ieee_floats", device.ieee_floats}}) {
-      if (offered || error.reason() != Reason::missing_feature || !base::has_text(error.detail(), property)) continue;
+      if (offered || error.reason() != Reason::missing_feature || !error.detail().contains(property)) continue;
       lacked_ = property;
       return;
     }

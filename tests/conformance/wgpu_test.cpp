@@ -99,7 +99,7 @@ TEST_P(Wgpu, HalvesAreStoredWithoutAtomicsWhereTheAdapterHasThem) {
   const DeviceInfo info = describe(client().device());
   const Route& route = *std::ranges::find(info.routes, client().device(), &Route::device);
   const std::string code = client().inspect(scale, launch, results, results, results).code;
-  EXPECT_EQ(code.find("atomicOr") == std::string::npos, route.dtypes.f16 == Support::native);
+  EXPECT_EQ(!code.contains("atomicOr"), route.dtypes.f16 == Support::native);
 }
 
 TEST_P(Wgpu, AnAllocationThatTheDriverRefusesIsOutOfMemory) {

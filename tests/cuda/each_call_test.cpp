@@ -84,7 +84,7 @@ class EachCall : public testing::TestWithParam<Vendor> {
   /// Whether the call ends an object, or makes the card current for that. Its failure has no one to go to.
   static bool ends_an_object(const Calls& calls, int place) {
     const std::string& symbol = calls[calls[place] == GetParam().entering ? place + 1 : place];
-    return symbol.find("Destroy") != std::string::npos || symbol.find("Free") != std::string::npos;
+    return symbol.contains("Destroy") || symbol.contains("Free");
   }
 
   static void fail_each_call_of_work(const Client& gpu, int result, Reason reason, const char* kind) {

@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <iostream>
 
 #include "base/files.hpp"
@@ -45,7 +46,7 @@ void expect_sound(const DeviceInfo& card, const DeviceInfo& truth, bool is_expla
 // Cards are told apart by name.
 void expect_sound(const Inventory& inventory, const Inventory& truth) {
   const auto is_news = [&](const Problem& problem) {
-    return problem.blocks_gpu && !problem.detail.empty() && !base::contains(truth.problems, problem);
+    return problem.blocks_gpu && !problem.detail.empty() && !std::ranges::contains(truth.problems, problem);
   };
   const bool has_problem = std::ranges::any_of(inventory.problems, is_news);
   for (const DeviceInfo& true_card : truth.devices) {
@@ -75,7 +76,7 @@ struct Faults : OnMachine {
         machine.set("fail", call);
         machine.remove("/calls");
         const Inventory inventory = discover();
-        ASSERT_TRUE(base::contains(machine.recorded("call "), call));
+        ASSERT_TRUE(std::ranges::contains(machine.recorded("call "), call));
         expect_sound(inventory, truth);
         EXPECT_EQ(open_descriptors(), descriptors);
         EXPECT_FALSE(has_children());

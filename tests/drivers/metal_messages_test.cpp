@@ -51,7 +51,7 @@ class MetalCpp : public testing::Test {
   std::string find(const std::string& words, const std::string& pattern, std::size_t span = 1) const {
     const std::regex sought(pattern);
     for (std::size_t at = 0; at + span <= lines_.size(); ++at) {
-      if (!base::has_text(lines_[at], words)) continue;
+      if (!lines_[at].contains(words)) continue;
       std::string passage;
       for (std::size_t i = 0; i < span; ++i) passage += lines_[at + i] + " ";
       if (std::smatch match; std::regex_search(passage, match, sought)) return match[1];
@@ -60,7 +60,7 @@ class MetalCpp : public testing::Test {
   }
 
   std::string their_type(std::string type) const {
-    if (base::has_text(type, "*") || type == "SEL") return "pointer";
+    if (type.contains("*") || type == "SEL") return "pointer";
     type = std::regex_replace(type, std::regex(R"(const |\w+::)"), "");
     const std::string underlying = find(", " + type + ")", R"((?:ENUM|OPTIONS)\((?:NS::)?(\w+),)");
     return !underlying.empty() ? underlying : type == "uint64_t" ? "UInteger" : type;

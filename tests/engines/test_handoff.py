@@ -166,7 +166,7 @@ def test_a_c_program_finds_the_placement_in_ggmls_own_list(build_dir, source_dir
     program = tmp_path / "embed_ggml"
     folders = [build_dir / "lib", engines / "lib"]
     subprocess.check_call(
-        ["cc", "-std=c99", Path(__file__).with_name("embed_ggml.c"), "-o", program]
+        ["cc", "-std=c23", Path(__file__).with_name("embed_ggml.c"), "-o", program]
         + [f"-I{source_dir}/include", f"-I{engines}/include", "-lanydev_device", "-lggml", "-lggml-base"]
         + [flag for folder in reversed(folders) for flag in (f"-L{folder}", f"-Wl,-rpath,{folder}")]
     )

@@ -16,12 +16,12 @@ template <class T, std::size_t Count> using Takes = decltype(takes<T>(std::make_
 ]] @ONLY)
 
 # Each compiler reads the preamble once, in a test that the others wait for.
-set(compilers g++ clang++-19)
-set(flags -std=c++20 -I${PROJECT_SOURCE_DIR}/include)
+set(compilers g++ clang++-22)
+set(flags -std=c++23 -I${PROJECT_SOURCE_DIR}/include)
 set(preamble_for_g++ -include preamble.hpp)
-set(preamble_for_clang++-19 -include-pch preamble.pch)
+set(preamble_for_clang++-22 -include-pch preamble.pch)
 add_test(NAME Refuses.Preamble/g++ COMMAND g++ ${flags} preamble.hpp -o preamble.hpp.gch)
-add_test(NAME Refuses.Preamble/clang++-19 COMMAND clang++-19 ${flags} -fpch-instantiate-templates preamble.hpp -o preamble.pch)
+add_test(NAME Refuses.Preamble/clang++-22 COMMAND clang++-22 ${flags} -fpch-instantiate-templates preamble.hpp -o preamble.pch)
 foreach(compiler IN LISTS compilers)
   set_tests_properties(Refuses.Preamble/${compiler} PROPERTIES FIXTURES_SETUP preamble/${compiler})
 endforeach()

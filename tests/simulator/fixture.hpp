@@ -51,6 +51,6 @@ struct OnMachine : testing::Test {
   }
 };
 
-inline bool has(const std::string& text, const std::string& part) { return text.find(part) != std::string::npos; }
+inline bool has(const std::string& text, const std::string& part) { return text.contains(part); }
 
 }  // namespace anydev

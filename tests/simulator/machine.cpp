@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
@@ -172,7 +173,7 @@ void Machine::add(const Card& card) {
       {"gl", {"vulkan", "/usr/lib/libEGL.so.1"}},  // Only wgpu would open it.
   };
   for (const auto& [api, library] : libraries) {
-    if (anydev::base::contains(anydev::base::split(card.at("apis"), ' '), api)) install(library.first, library.second);
+    if (std::ranges::contains(anydev::base::split(card.at("apis"), ' '), api)) install(library.first, library.second);
   }
 }
 

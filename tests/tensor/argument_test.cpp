@@ -9,7 +9,7 @@ namespace {
 const Kernel differences{"differences", [](k::TensorIn<float, 2> x, k::TensorOut<Half, 2> y) {
                            const auto [column, row, _] = k::global_id();
                            k::exit_if((row >= y.size(0)) | (column >= y.size(1)));
-                           y(row, column) = k::cast<Half>(x(row, column + 1) - x(row, column));
+                           y[row, column] = k::cast<Half>(x[row, column + 1] - x[row, column]);
                          }};
 
 TEST_P(Tensors, AKernelTakesAnyStrides) {
@@ -26,7 +26,7 @@ TEST_P(Tensors, AKernelTakesAnyStrides) {
 }
 
 TEST_P(Tensors, EachAxisOfAnArgumentIsChecked) {
-  const Kernel poke{"poke", [](k::I32 column, k::TensorInOut<int, 2> x) { x(marked(1), column) += 10; }};
+  const Kernel poke{"poke", [](k::I32 column, k::TensorInOut<int, 2> x) { x[marked(1), column] += 10; }};
   const Tensor x = Tensor::zeros(client(), {3, 2}, DType::i32);
   for (const int column : {2, -1}) {
     client().launch(poke, {.blocks = 1, .block = 1}, column, x);

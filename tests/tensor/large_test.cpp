@@ -41,7 +41,7 @@ TEST_P(Tensors, EveryOperationReachesAcrossALargeBuffer) {
   const Tensor near =
       sampler.lay_out({2, 16}, DType::f16, [&] { return static_cast<double>(sampler.between(-9, 9)); }).tensor.clone();
   far.assign(near);
-  const Kernel last{"last", [](k::TensorIn<Half, 2> x, k::Out<Half> y) { y[0] = x(x.size(0) - 1, x.size64(1) - 1); }};
+  const Kernel last{"last", [](k::TensorIn<Half, 2> x, k::Out<Half> y) { y[0] = x[x.size(0) - 1, x.size64(1) - 1]; }};
   const auto results = [&](const Tensor& x) {
     const Tensor corner = Tensor::zeros(client(), {}, DType::f16);
     client().launch(last, {.blocks = 1, .block = 1}, x, corner);

@@ -41,7 +41,7 @@ class Tile : public detail::AnyTile {
        ir::Location where = ir::Location::here())
       : AnyTile(detail::type_of<T>(), rows, columns, order, where) {}
 
-  Element<T> operator()(const Index& row, const Index& column) const { return Element<T>(place(row, column)); }
+  Element<T> operator[](const Index& row, const Index& column) const { return Element<T>(place(row, column)); }
 
   /// Starts to copy the 16 bytes of `from[index]`, or zeros unless they are `wanted`, to the tile's elements from this
   /// one on, in its `Order`. Those may not be touched until the copy has been awaited. It is fast if they start on a

@@ -62,8 +62,8 @@ class TensorView {
  public:
   explicit TensorView(const anydev::detail::TracedTensor& tensor) : tensor_(tensor) {}
 
-  /// `x(row, column)` is an element, as a buffer's `x[i]` is.
-  auto operator()(const Index& first, const auto&... rest) const {
+  /// `x[row, column]` is an element, as a buffer's `x[i]` is.
+  auto operator[](const Index& first, const auto&... rest) const {
     static_assert(sizeof...(rest) + 1 == Rank, "a tensor takes one index for each axis");
     return detail::element_at<T, Readable, Writable>(tensor_.place(std::array{first, Index(rest)...}));
   }

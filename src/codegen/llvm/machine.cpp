@@ -46,14 +46,15 @@ std::unique_ptr<llvm::TargetMachine> make_machine(Target target) {
   static std::once_flag registered;
   std::call_once(registered, register_targets);
   const MachineName name = name_of(target);
+  const llvm::Triple triple(name.triple);
   std::string error;
-  const llvm::Target* found = llvm::TargetRegistry::lookupTarget(name.triple, error);
+  const llvm::Target* found = llvm::TargetRegistry::lookupTarget(triple, error);
   if (found == nullptr) throw std::runtime_error(error);
   llvm::TargetOptions options;
   // Vectors then stay in their registers across the calls that a kernel makes to its own slow paths.
   options.EnableIPRA = target.machine != Machine::ptx;
   return std::unique_ptr<llvm::TargetMachine>(
-      found->createTargetMachine(name.triple, name.cpu, name.features, options, llvm::Reloc::PIC_));
+      found->createTargetMachine(triple, name.cpu, name.features, options, llvm::Reloc::PIC_));
 }
 
 std::string generate(llvm::TargetMachine& machine, llvm::Module& module, Output output) {

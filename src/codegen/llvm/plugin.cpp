@@ -39,7 +39,7 @@ Code run(const Job& job) {
   context.setDiagnosticHandler(std::make_unique<Diagnostics>());
   const auto& diagnostics = static_cast<const Diagnostics&>(*context.getDiagHandlerPtr());
   llvm::Module module("anydev", context);
-  module.setTargetTriple(machine->getTargetTriple().str());
+  module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
 
   const bool is_ptx = job.target.machine == Machine::ptx;

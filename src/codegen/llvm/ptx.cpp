@@ -110,7 +110,7 @@ class PtxWriter final : public GroupWriter {
       case Op::start_copy: return {start_copy(it)};
       case Op::end_batch: return {call(intrinsic::nvvm_cp_async_commit_group)};
       case Op::await_copies: return {call(intrinsic::nvvm_cp_async_wait_group, {b.getInt32(it.immediate)})};
-      case Op::barrier: return {call(intrinsic::nvvm_barrier0)};
+      case Op::barrier: return {call(intrinsic::nvvm_barrier_cta_sync_aligned_all, {b.getInt32(0)})};
       default: return {call(it.immediate != 0 ? intrinsic::nvvm_membar_gl : intrinsic::nvvm_membar_cta)};
     }
   }
@@ -262,15 +262,9 @@ void write_ptx_kernel(const ir::Kernel& kernel, Target target, llvm::Module& mod
              context, llvm::ArrayType::get(b.getInt8Ty(), scalars_offset(kernel) + kernel.scalar_bytes())));
   function->addParamAttr(0, llvm::Attribute::getWithAlignment(context, llvm::Align(8)));
   function->setConvergent();
-  const auto annotate = [&](const char* name, std::uint32_t value) {
-    module.getOrInsertNamedMetadata("nvvm.annotations")
-        ->addOperand(
-            llvm::MDNode::get(context, {llvm::ValueAsMetadata::get(function), llvm::MDString::get(context, name),
-                                        llvm::ValueAsMetadata::get(b.getInt32(value))}));
-  };
-  annotate("kernel", 1);
+  function->setCallingConv(llvm::CallingConv::PTX_Kernel);
   // So that the assembler keeps to the registers that a block of this size can have.
-  annotate("maxntidx", kernel.block_size());
+  function->addFnAttr("nvvm.maxntid", std::to_string(kernel.block_size()));
   // NVIDIA's assembler (seen in 13.0) miscounts the turns of a loop whose counter wraps when it unrolls it, and LLVM
   // rewrites even plain counters so that they do. LLVM unrolls instead.
   module.setModuleInlineAsm(".pragma \"nounroll\";");

@@ -78,7 +78,7 @@ std::string launch_word(std::size_t byte) { return fmt::format("word{}_", byte /
 std::string read_launch_words(std::string_view code, std::size_t bytes) {
   std::string reads;
   for (std::size_t byte = 0; byte < bytes; byte += 4) {
-    if (code.find(launch_word(byte)) != std::string_view::npos)
+    if (code.contains(launch_word(byte)))
       reads += fmt::format("  let {} = launch[{}].{};\n", launch_word(byte), byte / 16, "xyzw"[byte / 4 % 4]);
   }
   return reads;
@@ -108,7 +108,7 @@ class Wgsl final : public Dialect {
     WgslShader shader{.text = (native_f16_ ? "enable f16;\n" : "") + wgsl_library_for(body, target_.native_int64),
                       .bindings = {},
                       .launch_bytes = static_cast<std::uint32_t>((launch_bytes_ + 15) / 16 * 16)};
-    const bool loops = (shader.text + body).find("for (") != std::string::npos;
+    const bool loops = (shader.text + body).contains("for (");
     shader.text += fmt::format(
         "@group(0) @binding(0) var<uniform> launch: array<vec4<u32>, {}>;\n"
         "@group(0) @binding(1) var<storage, read_write> report: array<atomic<u32>, 4>;\n",

@@ -78,7 +78,7 @@ int lanes_of(int capability) {
 }
 
 DTypeSupport dtypes_of(int capability, const std::string& name) {
-  const bool is_slow = capability == 61 || (capability == 75 && base::has_text(name, "GTX 16"));
+  const bool is_slow = capability == 61 || (capability == 75 && name.contains("GTX 16"));
   return {.f16 = capability < 53 ? Support::emulated
                  : is_slow       ? Support::slow
                                  : Support::native,
@@ -168,7 +168,7 @@ class Card {
     std::string card = read(api_.card_uuid);
     std::string slice = read(api_.device_uuid);
     if (slice.empty()) return card;
-    return (!card.empty() && slice != card) || base::has_text(name, " MIG ") ? slice.replace(0, 3, "MIG") : slice;
+    return (!card.empty() && slice != card) || name.contains(" MIG ") ? slice.replace(0, 3, "MIG") : slice;
   }
 
   std::string pci_address() const {

@@ -61,7 +61,7 @@ std::uint64_t chip_of(std::string_view architecture) {
 // Before ROCm 6, HIP does not always say that an APU is one.
 bool is_apu(std::uint64_t chip) {
   constexpr std::array chips{0x902, 0x909, 0x90C, 0x1033, 0x1035, 0x1036, 0x1037, 0x1103};
-  return base::contains(chips, static_cast<int>(chip)) || chip >> 4U == 0x115;
+  return std::ranges::contains(chips, static_cast<int>(chip)) || chip >> 4U == 0x115;
 }
 
 // Packed f16 came with Vega. bf16 is in the matrix units of CDNA, and of RDNA from its third generation.

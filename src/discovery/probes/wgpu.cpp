@@ -36,7 +36,7 @@ DeviceClass class_of(const WGPUAdapterInfo& adapter) {
   }
   // GL can only guess from the name, and misses some, such as a software Vulkan driver under Zink.
   const std::string name = base::lower(text_of(adapter.device));
-  const auto is_in_name = [&](const char* renderer) { return base::has_text(name, renderer); };
+  const auto is_in_name = [&](const char* renderer) { return name.contains(renderer); };
   constexpr std::array renderers{"llvmpipe", "softpipe", "swiftshader", "basic render driver"};
   return std::any_of(renderers.begin(), renderers.end(), is_in_name) ? DeviceClass::software : DeviceClass::other;
 }

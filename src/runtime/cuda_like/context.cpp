@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/fork.hpp"
 #include "base/text.hpp"
 
@@ -23,7 +25,7 @@ bool Context::is_inherited() const noexcept { return fork_generation_ != base::f
 void Context::check(driver::Result result, const char* doing) const {
   if (result == driver::success) return;
   const std::string detail = fmt::format("{} gave {} while {}", device_.to_string(), describe(result), doing);
-  if (base::contains(sticky_errors, result)) {
+  if (std::ranges::contains(sticky_errors, result)) {
     lost_by_ = result;
     throw Error(
         Reason::device_lost, detail,

@@ -212,7 +212,7 @@ Batch::Stamp Batch::stamp() {
   if (!ticks_) ticks_ = std::make_shared<Download>(new_download(bytes));
 
   // An empty pass, since not every API can read its clock between passes.
-  const WGPUComputePassTimestampWrites reading{clock_.get(), WGPU_QUERY_SET_INDEX_UNDEFINED, stamps_};
+  const WGPUPassTimestampWrites reading{nullptr, clock_.get(), WGPU_QUERY_SET_INDEX_UNDEFINED, stamps_};
   const WGPUComputePassDescriptor descriptor{nullptr, {}, &reading};
   begin_pass(&descriptor);
   end_pass();
@@ -246,10 +246,11 @@ std::uint64_t Batch::submit() {
   WGPUCommandBuffer only = commands.get();
   api_.submit(wgpu_.queue(), 1, &only);
   // NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): the callback takes it back.
-  api_.when_done(wgpu_.queue(),
-                 {nullptr, WGPUCallbackMode_AllowSpontaneous,
-                  [](WGPUQueueWorkDoneStatus, void* completed, void*) { ++*take_back<Count>(completed); },
-                  lend(completed_), nullptr});
+  api_.when_done(wgpu_.queue(), {nullptr, WGPUCallbackMode_AllowSpontaneous,
+                                 [](WGPUQueueWorkDoneStatus, WGPUStringView, void* completed, void*) {
+                                   ++*take_back<Count>(completed);
+                                 },
+                                 lend(completed_), nullptr});
   arguments_.clear();
   // NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
   ticks_.reset();

@@ -145,13 +145,13 @@ std::optional<std::string> Context::Scopes::pop() {
 
 std::optional<std::string> Context::Scopes::close() {
   std::optional<std::string> failure = pop();
-  if (!failure || !base::has_text(*failure, lost_words)) return failure;
+  if (!failure || !failure->contains(lost_words)) return failure;
   context_.lose("the driver reset it, or the application destroyed it");
   context_.throw_lost();
 }
 
 void Context::fail(const char* doing, const std::string& failure) const {
-  throw Error(base::has_text(failure, out_of_memory_words) ? Reason::out_of_memory : Reason::driver_error,
+  throw Error(failure.contains(out_of_memory_words) ? Reason::out_of_memory : Reason::driver_error,
               fmt::format("{} failed while {}: {}", name_.to_string(), doing, failure));
 }
 

@@ -56,7 +56,7 @@ std::vector<std::string> outer_entries(Runtime runtime, const Variables& variabl
   if (masks.empty() || masks.back().variable == "ROCR_VISIBLE_DEVICES" || masks.back().value.empty()) return entries;
   for (const std::string_view piece : base::split(masks.back().value, ',')) {
     // HIP passes over a repeat, and CUDA shows no card at all.
-    if (const std::string entry(base::trim(piece)); !base::contains(entries, entry)) entries.push_back(entry);
+    if (const std::string entry(base::trim(piece)); !std::ranges::contains(entries, entry)) entries.push_back(entry);
   }
   return entries;
 }

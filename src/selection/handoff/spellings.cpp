@@ -46,7 +46,7 @@ OnnxProvider core_ml(ComputeUnits units) {
 bool is_left_to_neural_engine(const Placement& placement) {
   const std::vector<Runtime>& built_for = placement.request.engine.runtimes;
   if (placement.request.units != ComputeUnits::cpu_and_neural_engine) return false;
-  if (!built_for.empty() && !base::contains(built_for, Runtime::metal)) return false;
+  if (!built_for.empty() && !std::ranges::contains(built_for, Runtime::metal)) return false;
   const auto candidates = discovery::ranked(placement.inventory);
   return std::any_of(candidates.begin(), candidates.end(), [&](discovery::Candidate gpu) {
     return gpu.device().is_metal() && gpu.info->vendor_id == base::vendor_apple &&

@@ -97,7 +97,7 @@ class Slabs {
     for_each_pack([&](std::uint32_t held, const k::U32& outer, const k::U32& deep) {
       const auto [down, across] = as_row_and_column(stage * width_ + outer, deep);
       for (std::uint32_t n = 0; n < pack_; ++n)
-        tile(down + (by_rows() ? 0 : n), across + (by_rows() ? n : 0)) = held_[held + n];
+        tile[down + (by_rows() ? 0 : n), across + (by_rows() ? n : 0)] = held_[held + n];
     });
   }
 

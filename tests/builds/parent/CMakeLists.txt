@@ -1,5 +1,5 @@
 # A project that takes anydev with FetchContent, and has habits of its own. See fetch_content.sh.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(parent VERSION 7 LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 17)

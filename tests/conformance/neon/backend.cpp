@@ -115,7 +115,7 @@ class EmulatedBackend final : public runtime::HostBackend {
 
 std::unique_ptr<runtime::Backend> open() {
   if (!base::exists(QEMU) || !base::exists(NEON_RUNNER))
-    throw Error(Reason::not_linked, "emulating NEON needs qemu-user, clang-19 and lld-19");
+    throw Error(Reason::not_linked, "emulating NEON needs qemu-user, clang-22 and lld-22");
   return std::make_unique<EmulatedBackend>();
 }
 

@@ -9,7 +9,7 @@ namespace simulated::cuda {
 namespace {
 
 double number_after(const std::string& ptx, const std::string& words) {
-  require(ptx.find(words) != std::string::npos, 218, "the PTX lacks a directive");
+  require(ptx.contains(words), 218, "the PTX lacks a directive");
   return std::strtod(ptx.c_str() + ptx.find(words) + words.size(), nullptr);
 }
 
@@ -92,7 +92,7 @@ int cuModuleLoadData(Handle* module, const char* ptx) {
 
 int cuModuleGetFunction(Handle* function, Handle module, const char* name) {
   return in_context(__func__, [&] {
-    require(find(module, "module").code.find(".entry " + std::string(name) + "(") != std::string::npos, 500,
+    require(find(module, "module").code.contains(".entry " + std::string(name) + "("), 500,
             "the module has no such entry");
     *function = module + 1;
     return 0;

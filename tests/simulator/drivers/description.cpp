@@ -101,7 +101,7 @@ void start(const std::string& driver) {
   for (const std::string other = machine().text(driver + ".waits_for"); !other.empty(); usleep(1000)) {
     std::ostringstream calls;
     calls << std::ifstream(in_root("calls")).rdbuf();
-    if (calls.str().find("start " + other) != std::string::npos) break;
+    if (calls.str().contains("start " + other)) break;
   }
 
   const std::string fault = machine().text(driver + ".fault");

@@ -104,7 +104,7 @@ int hipModuleLoadData(Handle* module, const char* image) {
 
 int hipModuleGetFunction(Handle* function, Handle module, const char* name) {
   return in_context(__func__, [&] {
-    require(find(module, "module").code.find(" void " + std::string(name) + "(") != std::string::npos, 500,
+    require(find(module, "module").code.contains(" void " + std::string(name) + "("), 500,
             "the module has no such entry");
     *function = module + 1;
     return 0;

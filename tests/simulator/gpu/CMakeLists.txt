@@ -1,4 +1,4 @@
-find_program(ANYDEV_CLANG clang++-19)
+find_program(ANYDEV_CLANG clang++-22)
 
 add_library(simulated_gpu STATIC program.cpp threads.cpp)
 anydev_internal(simulated_gpu)
