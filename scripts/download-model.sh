@@ -7,6 +7,6 @@ client=$1/hub-client
 if [[ ! -x $client/bin/hf ]]; then
   echo "Installing huggingface_hub into $client" >&2
   python3 -m venv "$client"
-  "$client/bin/pip" install --quiet --disable-pip-version-check huggingface_hub==1.32.0 >&2
+  "$client/bin/pip" install --quiet --disable-pip-version-check huggingface_hub==2.9.0 >&2
 fi
 exec "$client/bin/hf" download --quiet -- "$2" config.json preprocessor_config.json model.safetensors

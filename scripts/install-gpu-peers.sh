@@ -13,7 +13,7 @@ if ! command -v nvidia-smi >/dev/null || has_engines "$environment/bin/python"; 
 rm -rf "$environment"
 if has_engines python3; then exit 0; fi
 echo "Installing PyTorch for CUDA, several GB, into $environment"
-if ! python3 -m venv "$environment" || ! "$environment/bin/pip" install --quiet torch==2.11.0 transformers==5.17.0; then
+if ! python3 -m venv "$environment" || ! "$environment/bin/pip" install --quiet torch==2.16.0 transformers==5.27.1; then
   rm -rf "$environment"
   echo "Going on without PyTorch for CUDA" >&2
 fi

@@ -11,6 +11,7 @@ files=("$@")
 clang-format-22 --dry-run --Werror "${files[@]}"
 # Headers are checked through the sources that include them. The count of warnings is of system headers' alone.
 printf '%s\n' "${files[@]}" | sed -n '/\.cpp$/p' |
-  xargs -r -P "$(nproc)" -n 1 clang-tidy-22 -p "$build" --quiet --extra-arg=-Wno-unknown-warning-option 2>&1 |
+  xargs -r -P "$(nproc)" -n 1 clang-tidy-22 -p "$build" --quiet --extra-arg=-Wno-unknown-warning-option \
+    --extra-arg=--gcc-install-dir="$(dirname "$(g++ -print-libgcc-file-name)")" 2>&1 |
   sed '/^[0-9]* warnings\? generated\.$/d'
 echo "Lint passed on ${#files[@]} files."

@@ -4,6 +4,10 @@ include(GoogleTest)
 # Tests keep their kernels out of the user's cache.
 set(own_cache ANYDEV_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
 
+# The compilers that users' code is tried with.
+set(path_of_g++ g++)
+set(path_of_clang++ ${PROJECT_SOURCE_DIR}/scripts/clang++)
+
 function(anydev_test_settings name)
   anydev_internal(${name})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)

@@ -20,8 +20,8 @@ add_test(NAME Builds.IncludesFollowTheLayers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}
 
 add_test(NAME Builds.TheManualsLinksLeadSomewhere COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/doc_links.sh ${PROJECT_SOURCE_DIR})
 
-anydev_fetch_wheel(zig_wheel ziglang 0.14.1 6eb9d4d759b292c83810dbee2e9e8e3fbfbf01d864e6e9811bae711fd74e1c2f
-  PLATFORM manylinux2010_x86_64 PATTERNS ziglang/lib/libc/include/any-macos-any ziglang/lib/libcxx/include)
+anydev_fetch_wheel(zig_wheel ziglang 0.17.1 ea6cc5d87b033cf0aedfbc8f9549a908cae6c50ac31f1698188fa48a74524b54
+  PLATFORM manylinux2010_x86_64 PATTERNS ziglang/lib/libc/include/any-darwin-any ziglang/lib/libcxx/include)
 find_path(ANYDEV_FMT_INCLUDE fmt/core.h)
 add_test(NAME Builds.TheSystemLayerAndMetalCompileForMacOs
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compile_for_macos.sh ${PROJECT_SOURCE_DIR} ${zig_wheel}/ziglang/lib
@@ -32,10 +32,10 @@ if(NOT ANYDEV_KERNELS)
   return()
 endif()
 
-foreach(compiler IN ITEMS g++ clang++-22)
+foreach(compiler IN ITEMS g++ clang++)
   add_test(NAME Builds.AnOutsideProjectRunsAKernel/${compiler}
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/outside_project.sh ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/examples/saxpy
-            ${compiler})
+            ${path_of_${compiler}})
   set_tests_properties(Builds.AnOutsideProjectRunsAKernel/${compiler} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 add_test(NAME Builds.TheManualsSamplesCompile

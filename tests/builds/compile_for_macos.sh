@@ -13,6 +13,6 @@ trap 'rm -rf "$only_fmt"' EXIT
 ln -s "$3/fmt" "$only_fmt"
 cd "$1"
 clang++-22 --target=arm64-apple-macos14 -std=c++23 -fsyntax-only -Wall -Wextra -Werror -Iinclude -Isrc \
-  -nostdlibinc -isystem "$2/libcxx/include" -isystem "$only_fmt" -idirafter "$2/libc/include/any-macos-any" \
+  -nostdlibinc -isystem "$2/libcxx/include" -isystem "$only_fmt" -idirafter "$2/libc/include/any-darwin-any" \
   -D_LIBCPP_{ABI_VERSION=1,ABI_NAMESPACE=__1,HARDENING_MODE=_LIBCPP_HARDENING_MODE_NONE,PSTL_BACKEND_SERIAL} \
   src/base/*.cpp src/drivers/metal.cpp src/runtime/metal/*.cpp

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # outside_project.sh BUILD_DIR PROJECT_DIR COMPILER: builds and runs a copy of the project against a moved installation.
 set -euo pipefail
-command -v "$3" >/dev/null || { echo "Skipped: $3 is not installed." && exit 77; }
+"$3" --version >/dev/null || { echo "Skipped: $3 is not installed." && exit 77; }
 source "$(dirname "$0")/install_and_move.sh"
 
 cp -r "$2" "$scratch/project"

@@ -3,10 +3,10 @@ find_path(ANYDEV_CUDA_INCLUDE cuda.h HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /us
 find_file(ANYDEV_CUDA_STUB stubs/libcuda.so HINTS ${ANYDEV_CUDA_INCLUDE}/..
   PATH_SUFFIXES lib64 lib lib/${CMAKE_LIBRARY_ARCHITECTURE} NO_DEFAULT_PATH)
 
-anydev_fetch_wheel(nvml_wheel nvidia-nvml-dev-cu12 12.9.79
-  311f14749b67467cd05e8077c961841a05f6d25357d1ce11c20f94950e071f3e
-  8bb367913c62cb65be9ae386c58dbf573f1f9e2f01cae54abb87bf5f63c6069e)
-find_path(ANYDEV_NVML_INCLUDE nvml.h HINTS ${nvml_wheel}/nvidia/nvml_dev/include NO_DEFAULT_PATH)
+anydev_fetch_wheel(nvml_wheel nvidia-nvml-dev 13.5.79
+  1c4e467a0dec3473e64be10574d7101e02aa0ff9acf3e3cca865792a3fb98cff
+  dcadfb18d80ed4240ae4d0fdb10b0d6dcf356fa5766fb7d91ba597f2b81bd54d)
+find_path(ANYDEV_NVML_INCLUDE nvml.h HINTS ${nvml_wheel}/nvidia/cu13/include NO_DEFAULT_PATH)
 
 # Installed, HIP would be loaded by every anydev on the machine.
 set(hip_root ${PROJECT_BINARY_DIR}/packages/hip)
