@@ -25,7 +25,7 @@ class WgpuApplication {
       extras.chain.sType = static_cast<WGPUSType>(WGPUSType_InstanceExtras);
       extras.backends = WGPUInstanceBackend_Vulkan;
       extras.flags = WGPUInstanceFlag_DiscardHalLabels;
-      const WGPUInstanceDescriptor descriptor{&extras.chain, {}};
+      const WGPUInstanceDescriptor descriptor{&extras.chain, 0, nullptr, nullptr};
       std::vector<WGPUAdapter> all(256);
       WGPUInstance instance = wgpuCreateInstance(&descriptor);
       wgpuInstanceEnumerateAdapters(instance, nullptr, all.data());

@@ -138,7 +138,7 @@ TEST_F(Versions, EitherLayoutOfHipsPropertiesGivesTheArchitecture) {
 
 TEST_F(Versions, AnotherMajorVersionOfWgpuIsNotCalled) {
   machine.add(intel());
-  machine.set("wgpu.version", "0x1d000000");
+  machine.set("wgpu.version", "0x1b000400");
   EXPECT_EQ(faults().at(0).subject, "pci:0000:3a:00.0");
   EXPECT_EQ(choice("vulkan:0"), "driver_mismatch");
   EXPECT_EQ(machine.calls("start vulkan"), 0);

@@ -4,6 +4,7 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/Pass.h>
 
+#include <ranges>
 #include <stdexcept>
 
 namespace anydev::codegen {
@@ -29,6 +30,22 @@ Loops find_loops(llvm::Function& kernel) {
   return loops;
 }
 
+/// The register allocator and the schedulers take a time that grows with the square of a block's length.
+bool cut_long_blocks(llvm::Function& kernel) {
+  constexpr std::size_t long_block = 12'000;
+  constexpr std::size_t piece = 1000;
+  std::vector<llvm::Instruction*> cuts;
+  for (llvm::BasicBlock& block : kernel) {
+    if (block.size() <= long_block) continue;
+    std::size_t length = 0;
+    for (llvm::Instruction& it : llvm::make_range(block.getFirstNonPHIOrDbgOrAlloca(), block.end())) {
+      if (++length % piece == 0) cuts.push_back(&it);
+    }
+  }
+  for (llvm::Instruction* cut : cuts | std::views::reverse) cut->getParent()->splitBasicBlock(cut);
+  return !cuts.empty();
+}
+
 }  // namespace
 
 Passes::Passes(const llvm::Triple& machine, llvm::Function& kernel) {
@@ -47,8 +64,11 @@ Passes::Passes(const llvm::Triple& machine, llvm::Function& kernel) {
     leave_out({"Loop Invariant Code Motion", "Loop Strength Reduction"});
     if (machine.isX86()) leave_out({"Domain Reassignment"});
   }
+  if (!is_ptx && cut_long_blocks(kernel)) leave_out({"Simplify the CFG", "Machine InstCombiner", "CodeGen Prepare"});
   if (is_huge) leave_out({"CodeGen Prepare", "Machine code sinking"});
-  if (is_huge && is_ptx) leave_out({"Unroll loops", "Nary reassociation", "Straight line strength reduction"});
+  if (is_huge && is_ptx) leave_out({"Unroll loops", "Nary reassociation"});
+  // It takes many seconds over a thousand dependent products.
+  if (is_ptx) leave_out({"Straight line strength reduction"});
 }
 
 void Passes::add(llvm::Pass* pass) {

@@ -9,6 +9,7 @@
 namespace anydev::codegen {
 
 /// A pipeline that leaves out, for a long kernel, the passes whose time grows with the square of its length.
+/// It cuts the longest blocks of a CPU kernel in pieces, for the same reason.
 class Passes final : public llvm::legacy::PassManager {
  public:
   Passes(const llvm::Triple& machine, llvm::Function& kernel);

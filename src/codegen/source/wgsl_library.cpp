@@ -127,7 +127,7 @@ fn i32_from_{F}(a: {F}) -> u32 {{
   return select(size, 0u - size, negative);
 }}
 fn u64_from_{F}(a: {F}) -> wide {{
-  let high = trunc(a * {F}(0x1p-32f));
+  let high = trunc_{F}(a * {F}(0x1p-32f));
   let within = wide(u32_from_{F}(a - high * {F}(0x1p32f)), u32_from_{F}(high));
   return pick(le_{F}({F}(0x1p64f), a), ~wide(), pick(lt_{F}({F}(0), a), within, wide()));
 }}
@@ -142,6 +142,26 @@ fn {F}_from_i64(a: wide) -> {F} {{
   let size = {F}_from_u64(abs_i64(a));
   return select(size, neg_{F}(size), a.y >= 0x80000000u);
 }}
+)";
+
+// Without AVX-512, lavapipe 22 rounds an f64 as if it were an f32.
+constexpr std::string_view rounding = R"(
+fn trunc_f32(a: f32) -> f32 { return trunc(a); }
+fn trunc_f64(a: f64) -> f64 {
+  let bits = bitcast<u64>(a);
+  let exponent = u32(bits >> 52u) & 0x7ffu;
+  let dropped = select(1075u - min(exponent, 1075u), 63u, exponent < 1023u);
+  return bitcast<f64>((bits >> dropped) << dropped);
+}
+fn floor_f64(a: f64) -> f64 { let whole = trunc_f64(a); return select(whole, whole - 1.0lf, lt_f64(a, whole)); }
+fn ceil_f64(a: f64) -> f64 { return neg_f64(floor_f64(neg_f64(a))); }
+fn rint_f64(a: f64) -> f64 {
+  let whole = trunc_f64(a);
+  let rest = abs_f64(a - whole);
+  let is_odd = trunc_f64(whole * 0.5lf) != whole * 0.5lf;
+  let goes_up = lt_f64(0.5lf, rest) || (eq_f64(rest, 0.5lf) && is_odd);
+  return select(whole, whole + select(1.0lf, -1.0lf, a < 0.0lf), goes_up);
+}
 )";
 
 // Halves are converted by hand, since WGSL leaves its own conversions' rounding and overflow open.
@@ -181,7 +201,7 @@ Library read_library(std::string_view int64) {
                        fmt::arg("infinity", infinity));
   };
   const std::string text =
-      fmt::format("{}{}{}{}{}", integers, int64, conversions, floats("f32", "u32", "0x80000000u", "0x7f800000u"),
+      fmt::format("{}{}{}{}{}{}", integers, int64, rounding, conversions, floats("f32", "u32", "0x80000000u", "0x7f800000u"),
                   floats("f64", "u64", "0x8000000000000000lu", "0x7ff0000000000000lu"));
   constexpr std::string_view opening = "\nfn ";
   Library library;

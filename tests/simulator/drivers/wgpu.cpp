@@ -15,7 +15,7 @@ struct WGPUAdapterImpl : simulated::Adapter {
 
 uint32_t wgpuGetVersion() {
   const auto version = simulated::machine().number("wgpu.version");
-  return version != 0 ? version : 0x1B000400;
+  return version != 0 ? version : 0x1D000101;
 }
 
 WGPUInstance wgpuCreateInstance(const WGPUInstanceDescriptor* descriptor) {

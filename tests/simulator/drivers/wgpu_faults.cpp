@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <wgpu.h>
 
+#include <cstdint>
 #include <utility>
 
 #include "wgpu_activity.hpp"
@@ -93,7 +94,7 @@ WGPUBuffer wgpuDeviceCreateBuffer(WGPUDevice device, const WGPUBufferDescriptor*
 }
 
 WGPUShaderModule wgpuDeviceCreateShaderModule(WGPUDevice device, const WGPUShaderModuleDescriptor* given) {
-  const WGPUShaderSourceWGSL nonsense{{nullptr, WGPUSType_ShaderSourceWGSL}, {"?", 1}};
+  WGPUShaderSourceWGSL nonsense{{nullptr, WGPUSType_ShaderSourceWGSL}, {"?", 1}};
   const auto descriptor = perhaps(__func__, given, [&](auto& it) { it.nextInChain = &nonsense.chain; });
   return REAL(wgpuDeviceCreateShaderModule)(device, &descriptor);
 }
@@ -108,7 +109,7 @@ WGPUBindGroupLayout wgpuDeviceCreateBindGroupLayout(WGPUDevice device, const WGP
 
 WGPUPipelineLayout wgpuDeviceCreatePipelineLayout(WGPUDevice device, const WGPUPipelineLayoutDescriptor* given) {
   const std::vector many(100, given->bindGroupLayouts[0]);
-  const auto descriptor = perhaps(__func__, given, [&](auto& it) { it = {nullptr, {}, many.size(), many.data()}; });
+  const auto descriptor = perhaps(__func__, given, [&](auto& it) { it = {nullptr, {}, many.size(), many.data(), 0}; });
   return REAL(wgpuDeviceCreatePipelineLayout)(device, &descriptor);
 }
 
