@@ -31,8 +31,8 @@ endif()
 # The wheel carries its own copy of fmt's code, so the linker drops the system's library.
 set_property(TARGET fmt::fmt APPEND PROPERTY INTERFACE_LINK_LIBRARIES fmt::fmt-header-only)
 add_link_options(LINKER:--as-needed)
-# With RUNPATH in place of RPATH the loader would ignore the interpreter's own path. In a conda environment, importing
-# anydev would then load the system's C++ library, which is too old for the PyTorch imported next.
-add_link_options(LINKER:--disable-new-dtags)
+# It has its own C++ library too. A Python's may be older than the compiler's, and the system's, once loaded, may be too
+# old for the PyTorch imported next.
+add_link_options(-static-libstdc++ LINKER:--exclude-libs,libstdc++.a)
 # A wheel cannot hold the links that versioned file names need.
 set(CMAKE_PLATFORM_NO_VERSIONED_SONAME ON)

@@ -44,8 +44,8 @@ set(CMAKE_BUILD_RPATH ${origin} ${origin}/..)
 file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set(CMAKE_INSTALL_RPATH ${origin} ${origin}/.. ${origin}/${lib_from_bin})
 
-# Linkers differ in their default, and only RUNPATH gives way to LD_LIBRARY_PATH. PythonWheel.cmake has its own rule.
-if(NOT APPLE AND NOT (SKBUILD AND ANYDEV_PYTHON))
+# Linkers differ in their default, and only RUNPATH gives way to LD_LIBRARY_PATH.
+if(NOT APPLE)
   add_link_options(LINKER:--enable-new-dtags)
 endif()
 

@@ -1,7 +1,7 @@
 #ifndef ANYDEV_ANYDEV_H
 #define ANYDEV_ANYDEV_H
 
-/* The device layer for C99, and for languages that call C. Build with `pkg-config --cflags --libs anydev`. The C++
+/* The device layer for C, and for languages that call C. Build with `pkg-config --cflags --libs anydev`. The C++
  * headers in anydev/device have each function's full contract.
  *
  * Errors: a function that can fail returns NULL, or an error that the caller frees. On failure it sets a pointer that

@@ -1,4 +1,4 @@
-add_test(NAME CApi.AC99ProgramBuiltWithPkgConfigRunsFromAMovedPrefix
+add_test(NAME CApi.ACProgramBuiltWithPkgConfigRunsFromAMovedPrefix
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with_pkg_config.sh ${PROJECT_BINARY_DIR} ${CMAKE_C_COMPILER}
           ${PROJECT_SOURCE_DIR}/docs/engines.md)
 if(TARGET simulator)

@@ -1,4 +1,4 @@
-/* The C API as a C99 program meets it. It runs on any machine, and frees all that it is given. */
+/* The C API as a C program meets it. It runs on any machine, and frees all that it is given. */
 
 #include <stdio.h>
 #include <stdlib.h>

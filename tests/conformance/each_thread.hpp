@@ -10,7 +10,7 @@ namespace anydev::testing {
 /// What `Body`, a lambda that captures nothing, gives in each thread for that thread's number. Zero where it exits.
 template <class Body>
 auto in_each_thread(const Client& client, std::uint32_t blocks, std::uint32_t block, Body, KernelOptions options = {}) {
-  using T = typename std::invoke_result_t<Body, k::U32>::AnydevType;
+  using T = std::invoke_result_t<Body, k::U32>::AnydevType;
   const Kernel kernel{"each_thread",
                       [](k::Out<T> results) {
                         const k::U32 i = k::global_id().x;

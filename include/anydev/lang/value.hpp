@@ -25,7 +25,7 @@ template <Traced A>
 struct HostTypeOf<A> : std::type_identity<typename A::AnydevType> {};
 /// `float`, for a `float` and for a traced one.
 template <class A>
-using HostType = typename HostTypeOf<A>::type;
+using HostType = HostTypeOf<A>::type;
 
 template <class T, class Host>
 Handle literal(Host value, bool may_wrap, Location where) {

@@ -68,8 +68,8 @@ Value* Arithmetic::apply(const ir::Instruction& it, Type operand_type, llvm::Arr
 }
 
 Value* Arithmetic::select(Value* condition, Value* a, Value* b) {
-  // LLVM 19 takes `0 < x ? 0 : x` for a minimum, which on Arm and NVIDIA can give the other zero. It does not see the
-  // pattern in integers.
+  // LLVM (seen in 19) takes `0 < x ? 0 : x` for a minimum, which on Arm and NVIDIA can give the other zero. It does not
+  // see the pattern in integers.
   const auto is_zero = [](Value* value) { return llvm::PatternMatch::match(value, llvm::PatternMatch::m_AnyZeroFP()); };
   if (!is_zero(a) && !is_zero(b)) return b_.CreateSelect(condition, a, b);
   llvm::Type* integers = a->getType()->getWithNewType(b_.getIntNTy(a->getType()->getScalarSizeInBits()));
@@ -96,7 +96,7 @@ Value* Arithmetic::on_floats(Op op, llvm::ArrayRef<Value*> operands) {
     case Op::sub: return b_.CreateFSub(a, b);
     case Op::mul: return b_.CreateFMul(a, b);
     case Op::div: {
-      // Where LLVM 19 knows that a lane is zero on both sides, it takes the bits of the quotient to be zero.
+      // Where LLVM (seen in 19) knows that a lane is zero on both sides, it takes the bits of the quotient to be zero.
       Value* quotient = b_.CreateFDiv(a, b);
       const bool is_exposed = lanes_of(a) > 1 && !llvm::isa<llvm::Constant>(quotient);
       return is_exposed ? b_.CreateArithmeticFence(quotient, quotient->getType()) : quotient;
@@ -156,7 +156,8 @@ Value* Arithmetic::divide(Op op, Type scalar, Value* a, Value* b) {
     traps = b_.CreateOr(traps, b_.CreateAnd(b_.CreateICmpEQ(a, integer_like(a, ir::smallest(scalar))),
                                             b_.CreateICmpEQ(b, integer_like(b, ir::all_ones(scalar)))));
   }
-  // If a side of a select is a constant vector with a zero in one lane, LLVM 19 divides every lane by the other side.
+  // If a side of a select is a constant vector with a zero in one lane, LLVM (seen in 19) divides every lane by the
+  // other side.
   if (!by_doubles && lanes_of(b) > 1) b = b_.CreateOr(b, b_.CreateZExt(by_zero, b->getType()));
   b = b_.CreateSelect(traps, integer_like(b, 1), b);
   if (!by_doubles) {

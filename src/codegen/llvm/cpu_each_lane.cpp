@@ -108,7 +108,7 @@ Lanes EachLane::write(AccessSite& s, bool locked) {
     loop = llvm::Function::Create(llvm::FunctionType::get(s.b.getVoidTy(), types, false),
                                   llvm::Function::InternalLinkage, "each_lane", caller.getParent());
     loop->addFnAttrs({caller.getContext(), caller.getAttributes().getFnAttrs()});
-    // If its callers turned out dead, LLVM 19 would generate half of it, and crash on Arm.
+    // If its callers turned out dead, LLVM (seen in 19) would generate half of it, and crash on Arm.
     llvm::appendToCompilerUsed(*caller.getParent(), loop);
     write_loop(s, *loop, locked);
   }

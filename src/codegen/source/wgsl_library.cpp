@@ -200,9 +200,9 @@ Library read_library(std::string_view int64) {
     return fmt::format(each_float, fmt::arg("F", type), fmt::arg("U", bits), fmt::arg("sign", sign),
                        fmt::arg("infinity", infinity));
   };
-  const std::string text =
-      fmt::format("{}{}{}{}{}{}", integers, int64, rounding, conversions, floats("f32", "u32", "0x80000000u", "0x7f800000u"),
-                  floats("f64", "u64", "0x8000000000000000lu", "0x7ff0000000000000lu"));
+  const std::string text = fmt::format("{}{}{}{}{}{}", integers, int64, rounding, conversions,
+                                       floats("f32", "u32", "0x80000000u", "0x7f800000u"),
+                                       floats("f64", "u64", "0x8000000000000000lu", "0x7ff0000000000000lu"));
   constexpr std::string_view opening = "\nfn ";
   Library library;
   for (std::size_t start = text.find(opening); start != std::string::npos;) {

@@ -82,8 +82,8 @@ WgpuProgram::Variant WgpuProgram::compile(const source::WgslShader& shader) cons
                                                 {nullptr, {}, entries.size(), entries.data()});
   WGPUBindGroupLayout only_group = group.get();
   const auto layout =
-      wgpu_.make(doing, api.release_pipeline_layout, api.create_pipeline_layout, {nullptr, {}, 1, &only_group});
-  const WGPUShaderSourceWGSL text{{nullptr, WGPUSType_ShaderSourceWGSL}, view_of(shader.text)};
+      wgpu_.make(doing, api.release_pipeline_layout, api.create_pipeline_layout, {nullptr, {}, 1, &only_group, 0});
+  WGPUShaderSourceWGSL text{{nullptr, WGPUSType_ShaderSourceWGSL}, view_of(shader.text)};
   const auto module = wgpu_.make(doing, api.release_module, api.create_module, {&text.chain, {}});
   return {shader.bindings, shader.launch_bytes, std::move(group),
           wgpu_.make(doing, api.release_pipeline, api.create_pipeline,

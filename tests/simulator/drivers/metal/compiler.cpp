@@ -50,8 +50,8 @@ Shader compile(const std::string& source) {
       {"threadgroup_position_in_grid", "as_type<uint3>(*(const uint3*)simulated_thread->block)"}};
 
   std::smatch match;
-  const auto start =
-      source.begin() + std::ptrdiff_t(std::min({source.find("[[max"), source.find("kernel void"), source.size()}));
+  const auto start = source.begin() + static_cast<std::ptrdiff_t>(
+                                          std::min({source.find("[[max"), source.find("kernel void"), source.size()}));
   if (!std::regex_search(start, source.end(), match, heading)) throw std::runtime_error("there is no kernel function");
   const UInteger max_threads = match[1].matched ? std::stoul(match[1]) : 1024;
   const std::string name = match[2];
