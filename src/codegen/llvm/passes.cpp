@@ -3,6 +3,7 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/Pass.h>
+#include <llvm/Transforms/Scalar.h>
 
 #include <ranges>
 #include <stdexcept>
@@ -78,7 +79,10 @@ void Passes::add(llvm::Pass* pass) {
     delete pass;
     return;
   }
+  // It works an address out again in each turn if a quotient is anywhere among its terms.
+  const bool leaves_invariants = pass->getPassName() == "Loop Strength Reduction";
   PassManager::add(pass);
+  if (leaves_invariants) PassManager::add(llvm::createLICMPass());
 }
 
 void Passes::require_all_left_out() const {
