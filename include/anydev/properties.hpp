@@ -40,6 +40,8 @@ struct Properties {
   /// Whether a `lang::WarpMatrix` multiplies that type on matrix units.
   bool matrix_f16 = false;
   bool matrix_bf16 = false;
+  /// Whether `add_block_product` has faster ones for both types, as on an H100.
+  bool matrix_groups = false;
   /// Whether a thread goes on while a copy that `lang::Tile::start_copy` began is under way.
   bool background_copies = false;
 };

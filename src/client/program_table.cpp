@@ -72,7 +72,7 @@ ir::Kernel ProgramTable::trace(const Specialization& wanted) const {
   ir::Kernel kernel =
       lang::trace(wanted.kernel, wanted.config.data(),
                   {wanted.block, backend_.has_library_math(), device.fused_multiply_add, backend_.can_print(),
-                   device.matrix_f16, device.matrix_bf16, device.background_copies});
+                   device.matrix_f16, device.matrix_bf16, device.matrix_groups, device.background_copies});
   require_features(kernel, device);
   return kernel;
 }

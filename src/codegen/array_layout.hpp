@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "codegen/ptx_abi.hpp"
+#include "ir/group_product.hpp"
 #include "ir/kernel.hpp"
 
 namespace anydev::codegen {
@@ -18,11 +19,11 @@ struct PlacedArray {
 inline std::vector<PlacedArray> lay_out_arrays(const ir::Signature& kernel) {
   std::vector<PlacedArray> placed;
   std::uint64_t used = 0;
-  for (const std::uint64_t alignment : {16, 8, 4, 2, 1}) {
+  for (const std::uint64_t alignment : {ir::swizzled_bytes, 16U, 8U, 4U, 2U, 1U}) {
     for (std::uint32_t i = kernel.buffer_count(); i < kernel.memories.size(); ++i) {
       const ir::Memory& memory = kernel.memories[i];
       const std::uint64_t bytes = std::uint64_t{memory.element_size} * memory.count;
-      if (ptx_alignment(bytes) != alignment) continue;
+      if ((bytes % ir::swizzled_bytes == 0 ? ir::swizzled_bytes : ptx_alignment(bytes)) != alignment) continue;
       placed.push_back({i, used});
       if (memory.space == ir::Space::shared) used += bytes;
     }

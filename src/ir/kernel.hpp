@@ -4,6 +4,7 @@
 // forms. The traced form has variables, `if_` and loops, as the user wrote them. The SSA form has `scope`, `repeat`,
 // `leave` and `phi`. In both, a value can be used only inside the region that made it.
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
@@ -94,6 +95,7 @@ struct Kernel : Signature {
   }
   /// Up to the end of the last scalar argument that is used.
   std::uint32_t scalar_bytes() const;
+  bool has(Op op) const { return std::ranges::contains(code, op, &Instruction::op); }
   /// For each instruction, how often it is an operand.
   std::vector<std::uint32_t> count_uses() const;
 };
@@ -104,7 +106,7 @@ constexpr bool is_comparison(Op op) { return op >= Op::eq && op <= Op::le; }
 /// Its value depends on its operands and its thread alone, so it can be worked out again anywhere.
 constexpr bool is_pure(Op op) { return is_leaf(op) || is_arithmetic(op); }
 constexpr bool is_access(Op op) { return op >= Op::load && op <= Op::compare_exchange; }
-constexpr bool is_warp_operation(Op op) { return op >= Op::shuffle && op <= Op::matrix_product; }
+constexpr bool is_warp_operation(Op op) { return op >= Op::shuffle && op <= Op::group_product; }
 constexpr bool is_matrix_operation(Op op) { return op == Op::matrix_load || op == Op::matrix_product; }
 constexpr bool is_traced_loop(Op op) { return op == Op::loop || op == Op::for_range; }
 constexpr bool opens_region(Op op) {

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "ir/evaluate.hpp"
+#include "ir/group_product.hpp"
 
 namespace anydev::ir {
 namespace {
@@ -62,6 +63,7 @@ constexpr auto op_names = std::to_array<std::string_view>({
     "warp_scan",
     "matrix_load",
     "matrix_product",
+    "group_product",
     "start_copy",
     "end_batch",
     "await_copies",
@@ -121,6 +123,13 @@ std::string line_of(const Kernel& kernel, Id id) {
   if (is_access(it.op) || it.op == Op::matrix_load || it.op == Op::start_copy) {
     parts[0] = fmt::format("{}[{}]", memory_name(kernel, it.memory), parts[0]);
     if (it.immediate != 0) parts[0] += fmt::format("+{}", it.immediate);
+  }
+  if (it.op == Op::group_product) {
+    const auto product = GroupProduct::of(it);
+    text += fmt::format(".{}.{}x{}.{}{}", product.result, product.columns(), product.depth,
+                        product.left_runs_deep ? 'n' : 't', product.right_runs_deep ? 't' : 'n');
+    parts[0] = fmt::format("{}[{}]", memory_name(kernel, it.memory), parts[0]);
+    parts[1] = fmt::format("{}[{}]", memory_name(kernel, product.right), parts[1]);
   }
   if (it.op == Op::matrix_product || it.op == Op::await_copies) text += fmt::format(".{}", it.immediate);
   if (it.op == Op::length || it.op == Op::declare) parts.push_back(memory_name(kernel, it.memory));

@@ -4,6 +4,7 @@
 
 #include <anydev/error.hpp>
 
+#include "ir/group_product.hpp"
 #include "ir/passes.hpp"
 
 namespace anydev::ir {
@@ -53,6 +54,11 @@ class Verifier {
     if (access.op == Op::load) return takes(access, {index});
     if (!memory.writable || (access.op != Op::store && !is_computable(value))) return false;
     return access.op == Op::compare_exchange ? takes(access, {index, value, value}) : takes(access, {index, value});
+  }
+
+  bool is_tile_of_halves(std::uint32_t memory) const {
+    return memory < kernel_.memories.size() && kernel_.memories[memory].space == Space::shared &&
+           is_half(kernel_.memories[memory].type);
   }
 
   bool types_agree(const Instruction& it) const {
@@ -108,9 +114,10 @@ class Verifier {
       case select: return takes(it, {boolean, type, type});
       case shuffle: return is_computable(type) && takes(it, {type, Type::u32});
       case ballot: return type == Type::u32 && takes(it, {boolean});
-      case matrix_load:
-        return type == Type::u32 && takes(it, {Type::u32}) && it.memory < kernel_.memories.size() &&
-               kernel_.memories[it.memory].space == Space::shared && is_half(kernel_.memories[it.memory].type);
+      case matrix_load: return type == Type::u32 && takes(it, {Type::u32}) && is_tile_of_halves(it.memory);
+      case group_product:
+        return type == Type::f32 && takes(it, {Type::u32, Type::u32, type}) && is_tile_of_halves(it.memory) &&
+               is_tile_of_halves(GroupProduct::of(it).right);
       case matrix_product: {
         const Type word = Type::u32;
         return type == Type::f32 && takes(it, {word, word, word, word, word, word, type, type, type, type});

@@ -5,6 +5,7 @@
 
 #include <anydev/lang.hpp>
 
+#include "ir/group_product.hpp"
 #include "lang/tracer.hpp"
 
 namespace anydev::lang {
@@ -33,15 +34,16 @@ std::array<Handle, 4> four_results(ir::Instruction instruction, bool variant) {
   return results;
 }
 
+bool lines_run_deep(const AnyTile& tile, bool is_left) { return (tile.order == Order::row_major) == is_left; }
+
 /// A square of one side of a product: 16 of its rows or columns from `first`, and 16 deep from `depth`. Its quarters
 /// come in the order in which a product takes them, so that they are in neighbouring registers.
 std::array<Handle, 4> load_square(const AnyTile& tile, bool is_left, const U32& first, std::uint32_t depth) {
-  const bool runs_deep = (tile.order == Order::row_major) == is_left;
+  const bool runs_deep = lines_run_deep(tile, is_left);
   const U32 lane = lane_id();
   const U32 outer = first + (is_left ? lane / 8 % 2 : lane / 16) * 8;
   const U32 deep = (is_left ? lane / 16 : lane / 8 % 2) * 8;
-  const U32 index = runs_deep ? (outer + lane % 8) * tile.pitch + deep + depth
-                              : (deep + lane % 8) * tile.pitch + outer + depth * tile.pitch;
+  const U32 index = runs_deep ? tile.index(outer + lane % 8, deep + depth) : tile.index(deep + lane % 8 + depth, outer);
   return four_results({.op = Op::matrix_load,
                        .type = ir::Type::u32,
                        .operands = {index.handle().id},
@@ -63,27 +65,75 @@ WarpMatrix::WarpMatrix(std::uint32_t rows, std::uint32_t columns, ir::Location w
 
 void WarpMatrix::add_product(const AnyTile& a, const AnyTile& b, const U32& down, const U32& across,
                              ir::Location where) {
+  if_inside(a, b, rows_, down, across, where, [&] { add_as_a_warp(a, b, down * rows_, across * columns_); });
+}
+
+void WarpMatrix::add_block_product(const AnyTile& a, const AnyTile& b, const U32& down, const U32& across,
+                                   ir::Location where) {
+  const std::uint32_t piece_rows = block_size() / warp_size * rows_;
+  const bool in_groups = a.swizzled && b.swizzled && block_size() % ir::group_threads == 0 && rows_ == side &&
+                         columns_ % ir::panel_width == 0 && columns_ <= ir::most_group_columns &&
+                         a.columns <= UINT16_MAX;
+  if_inside(a, b, piece_rows, down, across, where, [&] {
+    const U32 top = down * piece_rows;
+    in_groups ? add_as_a_group(a, b, top + thread_rank() / ir::group_threads * ir::group_rows, across * columns_)
+              : add_as_a_warp(a, b, top + warp_id() * rows_, across * columns_);
+  });
+}
+
+void WarpMatrix::if_inside(const AnyTile& a, const AnyTile& b, std::uint32_t piece_rows, const U32& down,
+                           const U32& across, ir::Location where, const std::function<void()>& add) {
   Tracer& tracer = Tracer::current(where);
   tracer.reach(where);
   if (a.type != b.type || (a.type != ir::Type::f32 && !ir::is_half(a.type)))
     tracer.fail("the tiles of a product have types that cannot be multiplied", "make both f32, f16 or bf16");
-  if (a.columns != b.rows || a.columns % side != 0 || a.rows % rows_ != 0 || b.columns % columns_ != 0) {
-    tracer.fail(fmt::format("tiles of {} x {} and {} x {} do not fit a warp matrix of {} x {}", a.rows, a.columns,
-                            b.rows, b.columns, rows_, columns_),
-                "the inner sizes are one multiple of 16, and the outer ones multiples of the matrix's");
+  if (a.columns != b.rows || a.columns % side != 0 || a.rows % piece_rows != 0 || b.columns % columns_ != 0) {
+    tracer.fail(fmt::format("tiles of {} x {} and {} x {} do not fit pieces of {} x {}", a.rows, a.columns, b.rows,
+                            b.columns, piece_rows, columns_),
+                "the inner sizes are one multiple of 16, and the outer ones multiples of a piece's");
   }
 
   const Bool inside =
-      tracer.kernel().options.checked ? (down < a.rows / rows_) & (across < b.columns / columns_) : Bool(true);
+      tracer.kernel().options.checked ? (down < a.rows / piece_rows) & (across < b.columns / columns_) : Bool(true);
   // The matrix units check nothing, so a store that is dropped reports the fault for them.
   for (auto _ : when(!inside, where))
     detail::store(a.place({a.rows, where}, 0), detail::emit(Op::constant, a.type, {}));
-  const bool on_units =
-      a.type == ir::Type::f16 ? tracer.options().matrix_f16 : a.type == ir::Type::bf16 && tracer.options().matrix_bf16;
-  for (auto _ : when(inside, where)) {
-    on_units ? add_on_matrix_units(a, b, down * rows_, across * columns_)
-             : add_in_plain_code(a, b, down * rows_, across * columns_);
+  for (auto _ : when(inside, where)) add();
+}
+
+void WarpMatrix::add_as_a_warp(const AnyTile& a, const AnyTile& b, const U32& top, const U32& left) {
+  const TraceOptions& device = Tracer::current().options();
+  const bool on_units = a.type == ir::Type::f16 ? device.matrix_f16 : a.type == ir::Type::bf16 && device.matrix_bf16;
+  on_units ? add_on_matrix_units(a, b, top, left) : add_in_plain_code(a, b, top, left);
+}
+
+void WarpMatrix::add_as_a_group(const AnyTile& a, const AnyTile& b, const U32& top, const U32& left) {
+  Tracer& tracer = Tracer::current();
+  ir::GroupProduct product{.result = 0,
+                           .panels = static_cast<std::uint8_t>(columns_ / ir::panel_width),
+                           .left_runs_deep = lines_run_deep(a, true),
+                           .right_runs_deep = lines_run_deep(b, false),
+                           .depth = static_cast<std::uint16_t>(a.columns),
+                           .right = static_cast<std::uint16_t>(tracer.resolve(b.array))};
+  const U32 first_row = product.left_runs_deep ? a.index(top, 0) : a.index(0, top);
+  const U32 first_column = product.right_runs_deep ? b.index(left, 0) : b.index(0, left);
+  const std::uint32_t site = tracer.add_site({tracer.reached(), Op::load, tracer.resolve(a.array), ir::Type::u32});
+  tracer.add_site({tracer.reached(), Op::load, product.right, ir::Type::u32});
+
+  // The instructions are one piece of work only if nothing comes between them.
+  const auto own = [&](std::size_t i) -> Var<float>& { return sum(i / 2 % 2, i / 4 * 2 + i % 2); };
+  std::vector<Handle> values(sums_.size());
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = detail::read(own(i).handle());
+  for (Handle& value : values) {
+    value = tracer.append({.op = Op::group_product,
+                           .type = ir::Type::f32,
+                           .operands = {first_row.handle().id, first_column.handle().id, value.id},
+                           .immediate = product.immediate(),
+                           .memory = tracer.resolve(a.array),
+                           .site = site});
+    ++product.result;
   }
+  for (std::size_t i = 0; i < values.size(); ++i) own(i) = F32(values[i]);
 }
 
 void WarpMatrix::add_on_matrix_units(const AnyTile& a, const AnyTile& b, const U32& top, const U32& left) {

@@ -1,5 +1,6 @@
 #include <anydev/lang.hpp>
 
+#include "ir/group_product.hpp"
 #include "lang/tracer.hpp"
 
 namespace anydev::lang {
@@ -19,21 +20,25 @@ AnyTile::AnyTile(Type element, std::uint32_t row_count, std::uint32_t column_cou
       rows(row_count),
       columns(column_count),
       order(neighbours),
-      pitch((order == Order::row_major ? columns : rows) + elements_in_a_copy(type)),
-      array(declare_array(ir::Space::shared, type,
-                          // The pitch of a tile that is far too large wraps.
-                          rows == 0 || columns == 0
-                              ? 0
-                              : std::max(std::uint64_t{pitch} * (order == Order::row_major ? rows : columns),
-                                         std::uint64_t{rows} * columns),
-                          where)) {}
+      swizzled(Tracer::current(where).options().matrix_groups && ir::is_half(type) &&
+               line_length() % ir::panel_width == 0 && lines() % ir::swizzled_lines == 0),
+      pitch(line_length() + (swizzled ? 0 : elements_in_a_copy(type))),
+      array(declare_array(
+          ir::Space::shared, type,
+          // The pitch of a tile that is far too large wraps.
+          rows == 0 || columns == 0 ? 0 : std::max(std::uint64_t{pitch} * lines(), std::uint64_t{rows} * columns),
+          where)) {}
+
+U32 AnyTile::index(const U32& line, const U32& along) const {
+  return swizzled ? ir::swizzled_index(line, along, lines()) : line * pitch + along;
+}
 
 detail::Place AnyTile::place(const Index& row, const Index& column) const {
   const U32 down(emit(Op::cast, Type::u32, {row.handle()}));
   const U32 across(emit(Op::cast, Type::u32, {column.handle()}));
-  const U32 index = order == Order::row_major ? down * pitch + across : across * pitch + down;
+  const U32 at = order == Order::row_major ? index(down, across) : index(across, down);
   const Bool inside = is_below(row.handle(), U32(rows).handle()) & is_below(column.handle(), U32(columns).handle());
-  return shaped_place(array, index.handle(), inside.handle(), row.where());
+  return shaped_place(array, at.handle(), inside.handle(), row.where());
 }
 
 void AnyTile::start_copy(const Index& row, const Index& column, const Place& source, const Bool& wanted) const {
@@ -54,16 +59,16 @@ void AnyTile::start_copy(const Index& row, const Index& column, const Place& sou
   if (!tracer.options().background_copies || pitch % count != 0) return copy_at_once();
 
   // The device checks nothing, so whatever it could not do is left to loads and stores, which report the faults.
-  const U32 index(place(row, column).index);
+  const U32 target(place(row, column).index);
   const Bool readable = is_below(source.index, length(source.array, Type::u64));
-  const Bool fine = tracer.kernel().options.checked ? (index % count == 0) & (readable | !wanted) : Bool(true);
+  const Bool fine = tracer.kernel().options.checked ? (target % count == 0) & (readable | !wanted) : Bool(true);
   for (auto _ : when(fine, source.where)) {
     const std::uint32_t buffer = tracer.resolve(source.array);
     const std::uint32_t tile = tracer.resolve(array);
     const std::uint32_t site = tracer.add_site({source.where, Op::load, buffer, type_of(source.index)});
     tracer.add_site({source.where, Op::store, tile, Type::u32});
     tracer.append({.op = Op::start_copy,
-                   .operands = {read(source.index).id, index.handle().id, read(wanted.handle()).id},
+                   .operands = {read(source.index).id, target.handle().id, read(wanted.handle()).id},
                    .immediate = tile,
                    .memory = buffer,
                    .site = site});

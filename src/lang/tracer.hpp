@@ -25,6 +25,8 @@ struct TraceOptions {
   /// The types that are multiplied by `matrix_product` instructions, in place of plain code.
   bool matrix_f16 = false;
   bool matrix_bf16 = false;
+  /// Whether there is `group_product`, and tiles are laid out for it.
+  bool matrix_groups = false;
   /// Whether to record `start_copy`, in place of loads and stores.
   bool background_copies = false;
 };

@@ -57,6 +57,36 @@ TEST_P(Vectors, ADivergentLoopIsWide) {
   EXPECT_THAT(code, Not(HasSubstr("sqrtss")));
 }
 
+TEST_P(Vectors, AnInnerLoopDoesNotWorkOutItsRowsAgain) {
+  const std::string code = assembly([](k::U64 parts, k::U64 rows, k::U64 pitch, k::In<float> a, k::InOut<float> y) {
+    const k::U64 top = k::cast<std::uint64_t>(k::block_id().x) / parts;
+    for (auto row : k::range(k::U64(0), rows, 6)) {
+      std::vector<k::Var<float>> sums(6);
+      std::vector<k::U64> starts;
+      starts.reserve(sums.size());
+      for (std::uint64_t r = 0; r < sums.size(); ++r) starts.push_back((top + k::min(row + r, rows - 1)) * pitch);
+      const k::F32 own = y[k::thread_rank()];
+      for (auto i : k::range(pitch)) {
+        for (std::size_t r = 0; r < sums.size(); ++r) sums[r] += k::sqrt(a[starts[r] + i] * own);
+      }
+      for (const auto& sum : sums) y[k::thread_rank()] += sum;
+    }
+  });
+  const std::size_t first = code.find("sqrtps");
+  ASSERT_NE(first, std::string::npos);
+  EXPECT_THAT(code.substr(first, code.rfind("sqrtps") - first), Not(HasSubstr("imul")));
+}
+
+TEST(Ptx, AStridedLoopHasFourLoadsUnderWayAtOnce) {
+  const auto body = [](k::U32 row, k::U32 count, k::In<float> x, k::Out<float> sums) {
+    k::Var<float> sum;
+    for (auto i : k::range(k::thread_rank(), count, 256)) sum += x[row + i];
+    sums[k::thread_rank()] = sum;
+  };
+  EXPECT_THAT(compile(traced(body, 256), {Machine::ptx, 80}, Output::assembly).bytes,
+              ContainsRegex("(ld.global[^@$]*){4}"));
+}
+
 TEST_P(Vectors, BothSidesOfABarrierAreWide) {
   const std::string code = assembly([](k::InOut<float> x) {
     const k::Shared<float> shared(k::block_size());

@@ -110,5 +110,40 @@ TEST_P(Conformance, OptingOutOfChecksKeepsTheResultsAndShortensTheCode) {
             client().inspect(Kernel("gather", gather), {.threads = 77}, from, to).code.size());
 }
 
+/// Each thread adds up every fourth element from its own, past an offset.
+template <class I>
+void sum_in_strides(k::Value<I> offset, k::Value<I> first, k::Value<I> end, k::In<int> x, k::Out<int> sums) {
+  k::Var<int> sum;
+  for (auto i : k::range(first + k::cast<I>(k::thread_rank()), end, 4)) sum = sum * 2 + x[offset + i];
+  sums[k::thread_rank()] = sum;
+}
+
+TEST_P(Conformance, AStridedLoopIsCheckedWhereverItStartsAndEnds) {
+  const auto x = client().upload(tabulate(64, [](std::uint32_t i) { return static_cast<int>(i) + 1; }));
+  const auto sums = client().zeros<int>(4);
+  const auto check = [&]<class I>(I offset, I first, I end) {
+    client().launch(Kernel("strides", sum_in_strides<I>), {.blocks = 1, .block = 4}, offset, first, end, x, sums);
+    std::vector<int> due(4);
+    bool faults = false;
+    for (I i = first; i < end; ++i) {
+      const std::uint32_t index = static_cast<std::uint32_t>(offset) + static_cast<std::uint32_t>(i);
+      faults |= index >= x.size();
+      due[(i - first) % 4] = due[(i - first) % 4] * 2 + static_cast<int>(index < x.size() ? index + 1 : 0);
+    }
+    if (faults) {
+      EXPECT_TRUE(says(error_of([&] { client().wait(); }), Reason::kernel_fault, "strides"));
+    }
+    EXPECT_EQ(client().download(sums), due) << offset << " + " << first << " to " << end;
+  };
+  for (int end = 0; end < 60; ++end) check(8, 0, end);
+  for (const std::uint32_t end : {13U, 33U, 56U, 57U}) check(8U, 1U, end);
+  check(20, -20, 44);
+  check(20, -21, 44);
+  check(-10, 10, 60);
+  check(-10, 9, 60);
+  check(0U - 10, 10U, 60U);
+  check(50U, 0U - 50, 0U - 1);
+}
+
 }  // namespace
 }  // namespace anydev::testing

@@ -35,6 +35,56 @@ void multiply(k::Config<k::Order> left_order, k::Config<k::Order> right_order, k
   });
 }
 
+struct Strips {
+  k::Order left;
+  k::Order right;
+  std::uint16_t columns;
+  std::uint16_t depth;
+};
+
+/// The block makes the second of two pieces side by side, and keeps every third sum.
+template <class T>
+void multiply_in_strips(k::Config<Strips> form, k::U32 across, k::Out<float> result) {
+  const k::Tile<T> a(k::block_size() / 2, form->depth, form->left);
+  const k::Tile<T> b(form->depth, 2U * form->columns, form->right);
+  for (auto i : k::range(k::thread_rank(), a.rows * a.columns, k::block_size()))
+    a[i / a.columns, i % a.columns] = k::cast<T>(left_at(i / a.columns, i % a.columns));
+  for (auto i : k::range(k::thread_rank(), b.rows * b.columns, k::block_size()))
+    b[i / b.columns, i % b.columns] = k::cast<T>(right_at(i / b.columns, i % b.columns));
+  k::barrier();
+  k::WarpMatrix sums(16, form->columns);
+  for (int twice = 0; twice < 2; ++twice) sums.add_block_product(a, b, 0, across);
+  int count = 0;
+  sums.for_each([&](k::U32 row, k::U32 column, k::F32 sum) {
+    result[(k::warp_id() * 16 + row) * form->columns + column] = count++ % 3 == 0 ? sum : -1;
+  });
+}
+
+TEST_P(Conformance, ABlockMultipliesTilesInStrips) {
+  using enum k::Order;
+  const auto check = [&](const auto& kernel, uint32_t threads, Strips form) {
+    const auto result = client().zeros<float>(std::size_t{threads} / 2 * form.columns);
+    client().launch(kernel, {.blocks = 1, .block = threads}, form, 1, result);
+    const auto due = [&](uint32_t i) {
+      const uint32_t row = i / form.columns;
+      const uint32_t column = i % form.columns;
+      uint32_t sum = 0;
+      for (uint32_t n = 0; n < form.depth; ++n) sum += left_at(row, n) * right_at(n, form.columns + column);
+      const uint32_t own = row / 8 % 2 * (form.columns / 4) + column / 8 * 2 + column % 2;
+      return own % 3 == 0 ? static_cast<float>(2 * sum) : -1;
+    };
+    EXPECT_EQ(client().download(result), tabulate(threads / 2 * form.columns, due)) << kernel.name();
+    client().launch(kernel, {.blocks = 1, .block = threads}, form, 2, result);
+    EXPECT_TRUE(says(error_of([&] { client().wait(); }), Reason::kernel_fault, kernel.name()));
+  };
+  check(Kernel("by warps", multiply_in_strips<Half>), 64, {row_major, row_major, 16, 16});
+  if (!client().properties().matrix_groups) return;
+  check(Kernel("nn", multiply_in_strips<Half>), 256, {row_major, row_major, 128, 128});
+  check(Kernel("tt", multiply_in_strips<BFloat16>), 256, {column_major, column_major, 64, 128});
+  check(Kernel("nt", multiply_in_strips<BFloat16>), 128, {row_major, column_major, 192, 64});
+  check(Kernel("swizzled, by warps", multiply_in_strips<Half>), 64, {row_major, row_major, 32, 64});
+}
+
 float due_at(uint32_t i) {
   uint32_t sum = 0;
   for (uint32_t n = 0; n < depth; ++n) sum += left_at(i / columns, n) * right_at(n, i % columns);

@@ -93,6 +93,30 @@ TEST_F(CudaOpening, EachCardGetsPtxThatItsFirstDriverAccepts) {
   });
 }
 
+TEST_F(CudaOpening, TheNewestInstructionsNeedBothTheCardAndTheDriver) {
+  struct Case {
+    const char* capability;
+    const char* driver;
+    bool groups;
+    bool starts_early;
+  };
+  const std::array cases{Case{"89", "13000", false, false}, Case{"90", "11080", false, false},
+                         Case{"90", "12020", true, false}, Case{"90", "12030", true, true},
+                         Case{"120", "13000", false, true}};
+  for (const Case& each : cases) add_card({{"capability", each.capability}});
+  in_own_process([] { EXPECT_FALSE(open("cuda:3").properties().matrix_groups); });
+  machine.set_variable("ANYDEV_CUDA_UNTRIED", "1");
+  for (std::size_t index = 0; index < cases.size(); ++index) {
+    machine.set("cuda.version", cases.at(index).driver);
+    in_own_process([&] {
+      const Client gpu = open("cuda:" + std::to_string(index));
+      expect_to_work(gpu);
+      EXPECT_EQ(gpu.properties().matrix_groups, cases.at(index).groups) << index;
+      EXPECT_EQ(calls_of("cuLaunchKernelEx") > 0, cases.at(index).starts_early) << index;
+    });
+  }
+}
+
 TEST_F(CudaOpening, TooOldACardOrDriverIsAClearError) {
   add_card({{"capability", "37"}});
   add_card({{"capability", "90"}});

@@ -88,6 +88,11 @@ TEST(Declarations, CudasAreThoseOfItsHeader) {
   ANYDEV_CUDA_CONSTANTS(CHECK_CONSTANT)
   ANYDEV_CUDA_COMPUTE_SYMBOLS(CHECK_SYMBOL)
   ANYDEV_CUDA_COMPUTE_CONSTANTS(CHECK_CONSTANT)
+  EXPECT_EQ(offsetof(LaunchConfig, shared_bytes), offsetof(CUlaunchConfig, sharedMemBytes));
+  EXPECT_EQ(offsetof(LaunchConfig, stream), offsetof(CUlaunchConfig, hStream));
+  EXPECT_EQ(offsetof(LaunchConfig, attributes), offsetof(CUlaunchConfig, attrs));
+  EXPECT_EQ(offsetof(LaunchAttribute, value), offsetof(CUlaunchAttribute, value));
+  EXPECT_EQ(sizeof(LaunchAttribute), sizeof(CUlaunchAttribute));
 #else
   SKIP_FOR_LACK_OF("cuda.h, from the CUDA toolkit");
 #endif

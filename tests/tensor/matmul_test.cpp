@@ -95,12 +95,48 @@ TEST(OlderCards, MultiplyInPacksWithoutSomeMatrixUnits) {
   for (const bool has_f16_units : {false, true}) {
     Properties card = checker().properties();
     card.matrix_f16 = has_f16_units;
-    card.matrix_bf16 = card.background_copies = false;
+    card.matrix_bf16 = card.matrix_groups = card.background_copies = false;
     const Client client = detail::make_client(Device::cpu(), claiming(card, runtime::check::open_checker()));
     for (std::uint32_t seed = 0; seed < 6; ++seed) {
       Sampler sampler(client, seed);
       sampler.dense = true;
       check_matmul(sampler, {}, 24, 16, 40, static_cast<DType>(seed % 3), 0x1p-23);
+    }
+  }
+}
+
+// As every card from sm_80 does, but for the H100.
+TEST(OlderCards, MultiplyLargeTilesByWarps) {
+  Properties card = checker().properties();
+  card.matrix_groups = false;
+  Sampler sampler(detail::make_client(Device::cpu(), claiming(card, runtime::check::open_checker())), 2);
+  sampler.dense = true;
+  check_matmul(sampler, {}, 136, 72, 40, DType::bf16, 0x1p-23);
+}
+
+TEST_P(Tensors, MatmulOfTheWidestTilesInEachOrder) {
+  if (!client().properties().matrix_groups || is_slow()) GTEST_SKIP() << "they are for a card with matrix_groups";
+  Sampler sampler(client(), 0);
+  sampler.dense = true;
+  const std::int64_t batches = client().properties().processors;
+  // Deep enough to go round the stages.
+  constexpr std::int64_t rows = 72;
+  constexpr std::int64_t depth = 328;
+  for (const std::int64_t columns : {136, 72, 40}) {
+    const DType dtype = columns == 72 ? DType::f16 : DType::bf16;
+    const Sample a = sampler.any({rows, depth}, dtype);
+    const Sample b = sampler.any({depth, columns}, dtype);
+    const HostArray due = product_of(a.host, b.host, {rows, columns});
+    const auto in_each_order = [&](const Tensor& matrix) {
+      const Tensor batch = matrix.broadcast(tensor::joined({batches}, matrix.shape()));
+      return std::array{batch.contiguous(), batch.transpose().contiguous().transpose()};
+    };
+    const Tensor result = Tensor::uninitialized(client(), {batches, rows, columns}, DType::f32);
+    for (const Tensor& left : in_each_order(a.tensor)) {
+      for (const Tensor& right : in_each_order(b.tensor)) {
+        matmul_into(result, left, right);
+        EXPECT_TRUE(matches(result[batches - 1], DType::f32, due, [](const Shape&) { return 0.01; })) << columns;
+      }
     }
   }
 }

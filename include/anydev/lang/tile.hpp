@@ -19,6 +19,10 @@ class AnyTile {
   AnyTile& operator=(const AnyTile&) = delete;
 
   Place place(const Index& row, const Index& column) const;
+  /// Into `array`, unchecked. A line is a row or a column, whichever has the neighbours.
+  U32 index(const U32& line, const U32& along) const;
+  std::uint32_t lines() const { return order == Order::row_major ? rows : columns; }
+  std::uint32_t line_length() const { return order == Order::row_major ? columns : rows; }
   /// `source` is an element of a buffer.
   void start_copy(const Index& row, const Index& column, const Place& source, const Bool& wanted) const;
 
@@ -26,14 +30,16 @@ class AnyTile {
   const std::uint32_t rows;
   const std::uint32_t columns;
   const Order order;
-  /// The elements from one row to the next, or from one column.
+  /// Laid out as the device's matrix units read it by themselves, in place of padding.
+  const bool swizzled;
+  /// The elements that a line takes.
   const std::uint32_t pitch;
   const Handle array;
 };
 
 }  // namespace detail
 
-/// A two-dimensional `Shared` array, padded against bank conflicts. Its sizes are host values.
+/// A two-dimensional `Shared` array, laid out against bank conflicts. Its sizes are host values.
 template <detail::Scalar T>
 class Tile : public detail::AnyTile {
  public:

@@ -20,4 +20,21 @@ struct CountedAccesses {
 std::optional<CountedAccesses> find_counted_accesses(const ir::Kernel& kernel, const ir::Regions& regions,
                                                      ir::Id repeat);
 
+/// A loop that loads from a buffer, and whose counter goes up by a constant that is more than one.
+struct StridedLoop {
+  ir::Id counter;
+  ir::Id end;
+  std::uint64_t step;
+
+  /// Its index, of 32 bits, is the counter plus a value from before the loop, or plus nothing if that is `no_id`.
+  struct Access {
+    ir::Id id;
+    ir::Id offset;
+  };
+  std::vector<Access> accesses;
+};
+
+/// Only for a short innermost loop. Its last instruction is its test.
+std::optional<StridedLoop> find_strided_loop(const ir::Kernel& kernel, const ir::Regions& regions, ir::Id repeat);
+
 }  // namespace anydev::codegen

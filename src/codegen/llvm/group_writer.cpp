@@ -62,10 +62,6 @@ llvm::Constant* GroupWriter::ramp(ir::Type type, std::uint64_t stride, unsigned 
   return llvm::ConstantVector::get(steps);
 }
 
-Value* GroupWriter::vouched_index(Id access) const {
-  return vouched_for_ && llvm::is_contained(vouched_for_->accesses, access) ? wide_counter_ : nullptr;
-}
-
 Lanes GroupWriter::each_part(llvm::function_ref<Value*(unsigned)> make) const {
   Lanes lanes;
   for (unsigned part = 0; part < grouping.parts(); ++part) lanes.push_back(make(part));
@@ -100,7 +96,8 @@ Value* GroupWriter::pack(const Lanes& lanes) {
 }
 
 Lanes GroupWriter::unpack(Value* bits) {
-  // Not a bit cast: LLVM 19 can loop for ever on logic between AVX-512 masks that were moved from scalar registers.
+  // Not a bit cast: LLVM (seen in 19) can loop for ever on logic between AVX-512 masks that were moved from scalar
+  // registers.
   Value* lane_bits = b.CreateShl(arithmetic.constant(ir::Type::u32, 1, grouping.lanes), ramp(ir::Type::u32, 1));
   return each_part([&](unsigned part) {
     Value* own = b.CreateTrunc(b.CreateLShr(bits, std::uint64_t{part} * grouping.lanes), b.getInt32Ty());
@@ -249,28 +246,62 @@ void GroupWriter::write_repeat(Id repeat, BasicBlock* drained) {
     BasicBlock* unchecked = new_block();
     b.CreateCondBr(fits, unchecked, checked, llvm::MDBuilder(b.getContext()).createLikelyBranchWeights());
     b.SetInsertPoint(unchecked);
-    vouched_for_ = counted;
-    write_turns(repeat, drained, copies, counted);
-    vouched_for_.reset();
+    write_turns(repeat, drained, copies, counted, true);
     b.CreateUnreachable();
     b.SetInsertPoint(checked);
   }
-  write_turns(repeat, drained, counted ? 1 : copies, counted);
+  write_turns(repeat, drained, counted ? 1 : copies, counted, false);
 }
 
 void GroupWriter::write_turns(Id repeat, BasicBlock* drained, unsigned copies,
-                              const std::optional<CountedAccesses>& counted) {
+                              const std::optional<CountedAccesses>& counted, bool vouched) {
   const std::vector<Id> phis = regions.phis(repeat);
   set_phis(phis, 0);
   before_loop(repeat, counted);
+  if (target.machine == Machine::ptx) write_batches(repeat, drained);
   BasicBlock* top = start_block();
-  Value* counter = vouched_for_ ? b.CreateZExt(load_slot(vouched_for_->counter)[0], b.getInt64Ty()) : nullptr;
+  Value* counter = vouched ? b.CreateZExt(load_slot(counted->counter)[0], b.getInt64Ty()) : nullptr;
   for (unsigned copy = 0; copy < copies; ++copy) {
-    if (vouched_for_) wide_counter_ = b.CreateAdd(counter, b.getInt64(copy));
+    if (vouched) {
+      for (const Id access : counted->accesses) vouched_[access] = b.CreateAdd(counter, b.getInt64(copy));
+    }
     write(repeat + 1, regions.end(repeat), drained);
     set_phis(phis, 1);
   }
+  vouched_.clear();
   jump(top);
+}
+
+void GroupWriter::write_batches(Id repeat, BasicBlock* drained) {
+  constexpr unsigned turns = 4;
+  const std::optional<StridedLoop> loop = find_strided_loop(kernel, regions, repeat);
+  if (!loop) return;
+  const auto wide = [&](Id id) { return id == ir::no_id ? b.getInt64(0) : b.CreateZExt(scalar(id), b.getInt64Ty()); };
+  // A negative number is too large here, so the sums neither wrap nor pass their arrays.
+  Value* fits = b.CreateICmpULT(load_slot(loop->counter)[0], scalar(loop->end));
+  for (const auto [access, offset] : loop->accesses) {
+    Value* room = b.CreateBinaryIntrinsic(llvm::Intrinsic::umin, length_of(kernel[access].memory),
+                                          b.getInt64(ir::largest(kernel[loop->counter].type)));
+    fits = b.CreateAnd(fits, b.CreateICmpULE(b.CreateAdd(wide(offset), wide(loop->end)), room));
+  }
+  BasicBlock* singly = new_block();
+  jump_if(b.CreateNot(fits), singly);
+
+  BasicBlock* top = start_block();
+  Value* counter = load_slot(loop->counter)[0];
+  Value* left = b.CreateSub(scalar(loop->end), counter);
+  jump_if(b.CreateICmpULE(left, llvm::ConstantInt::get(left->getType(), (turns - 1) * loop->step)), singly);
+  for (unsigned turn = 0; turn < turns; ++turn) {
+    for (const auto [access, offset] : loop->accesses) {
+      vouched_[access] =
+          b.CreateAdd(b.CreateAdd(wide(offset), b.CreateZExt(counter, b.getInt64Ty())), b.getInt64(turn * loop->step));
+    }
+    write(repeat + 1, regions.end(repeat) - (turn + 1 < turns ? 1 : 0), drained);
+    set_phis(regions.phis(repeat), 1);
+  }
+  vouched_.clear();
+  b.CreateBr(top);
+  b.SetInsertPoint(singly);
 }
 
 void GroupWriter::write_leave(Id leave, BasicBlock* drained) {

@@ -48,7 +48,7 @@ class GroupWriter {
   /// Whether an access's index is known to be in range, where the code being written runs.
   bool is_in_range(ir::Id access) const { return kernel[access].in_range || vouched_index(access) != nullptr; }
   /// If a test before the loop has shown that, the index in 64 bits; otherwise null.
-  llvm::Value* vouched_index(ir::Id access) const;
+  llvm::Value* vouched_index(ir::Id access) const { return vouched_.lookup(access); }
 
   Lanes each_part(llvm::function_ref<llvm::Value*(unsigned part)> make) const;
   llvm::BasicBlock* new_block();
@@ -105,7 +105,10 @@ class GroupWriter {
   void write_scope(ir::Id scope, llvm::BasicBlock* drained);
   void write_repeat(ir::Id repeat, llvm::BasicBlock* drained);
   void write_turns(ir::Id repeat, llvm::BasicBlock* drained, unsigned copies,
-                   const std::optional<CountedAccesses>& counted);
+                   const std::optional<CountedAccesses>& counted, bool vouched);
+  /// LLVM cannot count the turns of a `StridedLoop`, so does not unroll it. This makes four at a time for as long as it
+  /// can, with no tests between them, so that a GPU has all their loads under way at once.
+  void write_batches(ir::Id repeat, llvm::BasicBlock* drained);
   void write_leave(ir::Id leave, llvm::BasicBlock* drained);
   void retire(ir::Id leave, const Lanes& leaving);
   bool is_first_arrival(ir::Id leave) const;
@@ -115,8 +118,7 @@ class GroupWriter {
   Lanes mask_;
   std::map<std::pair<ir::Id, unsigned>, llvm::Value*> slots_;
   std::map<ir::Id, OpenScope> open_;
-  std::optional<CountedAccesses> vouched_for_;
-  llvm::Value* wide_counter_ = nullptr;
+  llvm::DenseMap<ir::Id, llvm::Value*> vouched_;
 };
 
 }  // namespace anydev::codegen

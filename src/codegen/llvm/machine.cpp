@@ -28,13 +28,15 @@ const char* ptx_version(std::uint32_t capability) {
   return capability >= 90 ? "+ptx78" : capability >= 80 ? "+ptx70" : capability >= 75 ? "+ptx65" : "+ptx63";
 }
 
-MachineName name_of(Target target) {
+MachineName name_of(Target target, const ir::Kernel& kernel) {
   constexpr const char* x86 = "x86_64-unknown-linux-gnu";
   switch (target.machine) {
     case Machine::x86_64: return {x86, "x86-64", ""};
     case Machine::x86_64_v3: return {x86, "x86-64-v3", "+fast-gather"};
     case Machine::x86_64_v4: return {x86, "x86-64-v4", ""};
     case Machine::ptx:
+      // This one runs on no later card.
+      if (kernel.has(ir::Op::group_product)) return {"nvptx64-nvidia-cuda", "sm_90a", "+ptx80"};
       return {"nvptx64-nvidia-cuda", "sm_" + std::to_string(target.capability), ptx_version(target.capability)};
     default: return {"aarch64-unknown-linux-gnu", "generic", "+neon"};
   }
@@ -42,10 +44,10 @@ MachineName name_of(Target target) {
 
 }  // namespace
 
-std::unique_ptr<llvm::TargetMachine> make_machine(Target target) {
+std::unique_ptr<llvm::TargetMachine> make_machine(Target target, const ir::Kernel& kernel) {
   static std::once_flag registered;
   std::call_once(registered, register_targets);
-  const MachineName name = name_of(target);
+  const MachineName name = name_of(target, kernel);
   const llvm::Triple triple(name.triple);
   std::string error;
   const llvm::Target* found = llvm::TargetRegistry::lookupTarget(triple, error);

@@ -10,7 +10,7 @@
 
 namespace anydev::codegen {
 
-std::unique_ptr<llvm::TargetMachine> make_machine(Target target);
+std::unique_ptr<llvm::TargetMachine> make_machine(Target target, const ir::Kernel& kernel);
 
 /// Verifies and optimises the module, then gives its object file or its assembly.
 std::string generate(llvm::TargetMachine& machine, llvm::Module& module, Output output);

@@ -34,7 +34,7 @@ struct Diagnostics final : llvm::DiagnosticHandler {
 
 Code run(const Job& job) {
   if (std::strcmp(job.build_id, build_id) != 0) throw std::runtime_error("the compiler plug-in is of another build");
-  const std::unique_ptr<llvm::TargetMachine> machine = make_machine(job.target);
+  const std::unique_ptr<llvm::TargetMachine> machine = make_machine(job.target, *job.kernel);
   llvm::LLVMContext context;
   context.setDiagnosticHandler(std::make_unique<Diagnostics>());
   const auto& diagnostics = static_cast<const Diagnostics&>(*context.getDiagHandlerPtr());

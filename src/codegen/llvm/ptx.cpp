@@ -2,6 +2,7 @@
 
 #include "codegen/llvm/ptx.hpp"
 
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 
 #include "codegen/array_layout.hpp"
@@ -9,6 +10,7 @@
 #include "codegen/llvm/group_writer.hpp"
 #include "codegen/llvm/ptx_matrix.hpp"
 #include "codegen/ptx_abi.hpp"
+#include "ir/group_product.hpp"
 
 namespace anydev::codegen {
 namespace {
@@ -35,6 +37,8 @@ class PtxWriter final : public GroupWriter {
         warps_(ssa, regions, {ir::warp_size, ir::warp_size, 1, ssa.block_size() % ir::warp_size != 0}),
         faulted_(new_variable(b.getInt1Ty())) {
     b.CreateStore(b.getFalse(), faulted_);
+    // A launch may start before the kernel ahead of it has ended: see `Context::launch`.
+    if (target.capability >= 90) ordering("griddepcontrol.wait;");
     find_arrays();
     BasicBlock* done = new_block();
     write(0, kernel.size(), done);
@@ -66,7 +70,7 @@ class PtxWriter final : public GroupWriter {
         module_, type, false, dynamic ? llvm::GlobalValue::ExternalLinkage : llvm::GlobalValue::InternalLinkage,
         dynamic ? nullptr : llvm::Constant::getNullValue(type), "memory" + llvm::Twine(module_.global_size()), nullptr,
         llvm::GlobalValue::NotThreadLocal, space);
-    global->setAlignment(llvm::Align(16));
+    global->setAlignment(llvm::Align(dynamic && has_groups_ ? ir::swizzled_bytes : 16));
     return global;
   }
 
@@ -96,6 +100,7 @@ class PtxWriter final : public GroupWriter {
     const ir::Instruction& it = kernel[id];
     if (ir::is_access(it.op)) return {access(id)};
     if (ir::is_matrix_operation(it.op)) return {on_matrix_units(it)};
+    if (it.op == Op::group_product) return {group_product(id)};
     if (ir::is_warp_operation(it.op)) return {across_warp(id)};
     constexpr std::array block_index{intrinsic::nvvm_read_ptx_sreg_ctaid_x, intrinsic::nvvm_read_ptx_sreg_ctaid_y,
                                      intrinsic::nvvm_read_ptx_sreg_ctaid_z};
@@ -110,9 +115,20 @@ class PtxWriter final : public GroupWriter {
       case Op::start_copy: return {start_copy(it)};
       case Op::end_batch: return {call(intrinsic::nvvm_cp_async_commit_group)};
       case Op::await_copies: return {call(intrinsic::nvvm_cp_async_wait_group, {b.getInt32(it.immediate)})};
-      case Op::barrier: return {call(intrinsic::nvvm_barrier_cta_sync_aligned_all, {b.getInt32(0)})};
+      case Op::barrier: return {barrier()};
       default: return {call(it.immediate != 0 ? intrinsic::nvvm_membar_gl : intrinsic::nvvm_membar_cta)};
     }
+  }
+
+  /// For instructions that no access may be moved across.
+  void ordering(const char* text) {
+    b.CreateCall(llvm::InlineAsm::get(llvm::FunctionType::get(b.getVoidTy(), false), text, "~{memory}", true));
+  }
+
+  Value* barrier() {
+    // Matrix units that read shared memory by themselves see a thread's stores only after this.
+    if (has_groups_) ordering("fence.proxy.async.shared::cta;");
+    return call(intrinsic::nvvm_barrier_cta_sync_aligned_all, {b.getInt32(0)});
   }
 
   Value* length_of(std::uint32_t memory) override { return arrays_[memory].length; }
@@ -143,7 +159,7 @@ class PtxWriter final : public GroupWriter {
     const ir::Instruction& it = kernel[id];
     const ir::Memory& memory = kernel.memories[it.memory];
     const ir::Type type = kernel.accessed_type(it);
-    Value* index = wide_index(it.operands[0]);
+    Value* index = vouched_index(id) != nullptr ? vouched_index(id) : wide_index(it.operands[0]);
     Value* element = element_at(it.memory, index);
     const auto at = [&](Value* start) -> Value* {
       Value* field = b.CreatePtrAdd(start, b.getInt64(it.immediate));
@@ -235,7 +251,24 @@ class PtxWriter final : public GroupWriter {
     return b.CreateExtractValue(matrix_.results, static_cast<unsigned>(it.immediate % ir::matrix_variant));
   }
 
+  Value* group_product(Id id) {
+    const ir::Instruction& it = kernel[id];
+    const auto product = ir::GroupProduct::of(it);
+    // One piece of work gives the results of all that are in a row. Those that nothing uses are gone.
+    if (id >= group_.end) {
+      std::vector<Value*> sums(product.columns() / 2, arithmetic.constant(it.type, 0));
+      group_.end = id;
+      do {
+        sums[ir::GroupProduct::of(kernel[group_.end]).result] = scalar(kernel[group_.end].operands[2]);
+      } while (ir::continues_product(kernel, ++group_.end));
+      group_.results = write_group_product(b, kernel, it, element_at(it.memory, wide_index(it.operands[0])),
+                                           element_at(product.right, wide_index(it.operands[1])), sums);
+    }
+    return b.CreateExtractValue(group_.results, product.result);
+  }
+
   llvm::Module& module_;
+  const bool has_groups_ = kernel.has(Op::group_product);
   Value* parameter_;
   /// The kernel seen as groups of one warp, which tells where lanes may be absent.
   Divergence warps_;
@@ -248,6 +281,10 @@ class PtxWriter final : public GroupWriter {
     const ir::Instruction* from = nullptr;
     Value* results = nullptr;
   } matrix_;
+  struct {
+    Id end = 0;
+    Value* results = nullptr;
+  } group_;
 };
 
 }  // namespace

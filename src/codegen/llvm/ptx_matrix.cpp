@@ -1,6 +1,9 @@
 #include "codegen/llvm/ptx_matrix.hpp"
 
+#include <fmt/core.h>
 #include <llvm/IR/InlineAsm.h>
+
+#include "ir/group_product.hpp"
 
 namespace anydev::codegen {
 namespace {
@@ -8,14 +11,24 @@ namespace {
 using llvm::Value;
 
 /// As assembly with side effects, since LLVM would move its own intrinsic into a branch that only some lanes take.
-Value* whole_warp(Builder& b, const std::string& text, const char* constraints, llvm::Type* result,
-                  llvm::ArrayRef<Value*> operands) {
+Value* whole_warp(Builder& b, const std::string& text, const std::string& constraints, llvm::Type* result,
+                  llvm::ArrayRef<Value*> operands, std::size_t results = 4) {
   llvm::SmallVector<llvm::Type*, 10> types;
   for (const Value* operand : operands) types.push_back(operand->getType());
-  auto* type = llvm::FunctionType::get(llvm::StructType::get(result, result, result, result), types, false);
+  auto* type =
+      llvm::FunctionType::get(llvm::StructType::get(b.getContext(), std::vector(results, result)), types, false);
   llvm::CallInst* call = b.CreateCall(llvm::InlineAsm::get(type, text, constraints, true), operands);
   call->setConvergent();
   return call;
+}
+
+/// What the matrix units are told of a swizzled tile, in units of 16 bytes: where to start, how far the next panel is,
+/// and how far the next eight lines.
+Value* describe(Builder& b, Value* first, std::uint64_t panel_bytes) {
+  constexpr std::uint64_t swizzle_of_128_bytes = std::uint64_t{1} << 62U;
+  Value* start = b.CreateLShr(b.CreateAnd(b.CreatePtrToInt(first, b.getInt64Ty()), 0x3FFFF), 4);
+  return b.CreateOr(start,
+                    swizzle_of_128_bytes | panel_bytes / 16 << 16U | std::uint64_t{ir::swizzled_bytes / 16} << 32U);
 }
 
 }  // namespace
@@ -35,6 +48,40 @@ Value* write_matrix_product(Builder& b, llvm::ArrayRef<Value*> operands, bool bf
                        : "mma.sync.aligned.m16n8k8" + types + sums + ", {$4, $5}, {$8}, " + sums + ";\n\t" +
                              "mma.sync.aligned.m16n8k8" + types + sums + ", {$6, $7}, {$9}, " + sums + ";";
   return whole_warp(b, text, "=f,=f,=f,=f,r,r,r,r,r,r,0,1,2,3", b.getFloatTy(), operands);
+}
+
+Value* write_group_product(Builder& b, const ir::Kernel& kernel, const ir::Instruction& it, Value* left, Value* right,
+                           llvm::ArrayRef<Value*> sums) {
+  const auto product = ir::GroupProduct::of(it);
+  std::string registers;
+  std::string outputs;
+  std::string inputs;
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    registers += fmt::format("{}${}", i == 0 ? "" : ", ", i);
+    outputs += "=f,";
+    inputs += fmt::format("{},", i);
+  }
+  std::vector<Value*> operands(sums.begin(), sums.end());
+  const auto add_side = [&](Value* first, std::uint32_t memory, bool runs_deep, std::uint32_t deep) {
+    const std::uint32_t offset = product.offset(runs_deep, kernel.memories[memory].count, 0, deep);
+    Value* described = describe(b, first, runs_deep ? 16 : product.depth * ir::panel_width * 2);
+    operands.push_back(b.CreateAdd(described, b.getInt64(offset * 2 / 16)));
+    inputs += "l,";
+    return sums.size() + operands.size() - 1;
+  };
+
+  // From the fence to the wait, nothing else may touch the sums.
+  std::string text = "wgmma.fence.sync.aligned;\n\t";
+  for (std::uint32_t deep = 0; deep < product.depth; deep += 16) {
+    const std::size_t a = add_side(left, it.memory, product.left_runs_deep, deep);
+    text += fmt::format(
+        "wgmma.mma_async.sync.aligned.m64n{0}k16.f32.{1}.{1} {{{2}}}, ${3}, ${4}, 1, 1, 1, {5:d}, {6:d};\n\t",
+        product.columns(), kernel.memories[it.memory].type == ir::Type::bf16 ? "bf16" : "f16", registers, a,
+        add_side(right, product.right, product.right_runs_deep, deep), !product.left_runs_deep,
+        !product.right_runs_deep);
+  }
+  text += "wgmma.commit_group.sync.aligned;\n\twgmma.wait_group.sync.aligned 0;";
+  return whole_warp(b, text, outputs + inputs + "~{memory}", b.getFloatTy(), operands, sums.size());
 }
 
 }  // namespace anydev::codegen

@@ -28,6 +28,7 @@ class InterpreterBackend : public HostBackend {
                      .wide_access_bytes = as_on_cuda ? 16U : 0U,
                      .matrix_f16 = as_on_cuda,
                      .matrix_bf16 = as_on_cuda,
+                     .matrix_groups = as_on_cuda,
                      .background_copies = as_on_cuda}) {}
 
   bool has_library_math() const final { return true; }

@@ -8,6 +8,7 @@
 #include <deque>
 
 #include "ir/evaluate.hpp"
+#include "ir/group_product.hpp"
 #include "ir/print.hpp"
 #include "runtime/check/matrix_units.hpp"
 #include "runtime/check/warp.hpp"
@@ -89,17 +90,22 @@ class Interpreter {
       }
       const std::optional<Id> barrier = meeting_point(threads_);
       if (!barrier || *barrier == kernel_.size()) return barrier.has_value();
+      if (kernel_[*barrier].op == Op::group_product) {
+        if (!run_on_matrix_units(*barrier, threads_)) return false;
+        continue;
+      }
       if (watcher_ != nullptr) watcher_->races.pass_barrier();
       for (Thread& thread : threads_) thread.next += exited(thread) ? 0 : 1;
     }
   }
 
-  /// Runs a warp up to a barrier or to its end.
+  /// Runs a warp up to its end, or to where the whole block meets.
   bool run_warp(std::span<Thread> warp) {
     while (true) {
       for (Thread& thread : warp) run_alone(thread);
       const std::optional<Id> at = meeting_point(warp);
-      if (!at || *at == kernel_.size() || kernel_[*at].op == Op::barrier) return at.has_value();
+      if (!at || *at == kernel_.size() || kernel_[*at].op == Op::barrier || kernel_[*at].op == Op::group_product)
+        return at.has_value();
       if (ir::is_matrix_operation(kernel_[*at].op)) {
         if (!run_on_matrix_units(*at, warp)) return false;
         continue;
@@ -115,22 +121,34 @@ class Interpreter {
     }
   }
 
-  bool run_on_matrix_units(Id id, std::span<Thread> warp) {
+  /// For a warp, or with `group_product` for the block.
+  bool run_on_matrix_units(Id id, std::span<Thread> threads) {
     const ir::Instruction& it = kernel_[id];
-    if (std::ranges::any_of(warp, [&](const Thread& thread) { return exited(thread); })) {
+    const bool by_groups = it.op == Op::group_product;
+    if (std::ranges::any_of(threads, [&](const Thread& thread) { return exited(thread); })) {
       fault_ = Error(Reason::kernel_fault,
-                     fmt::format("kernel {:?}: part of a warp has exited before the product at {}", kernel_.name,
-                                 ir::to_string(kernel_.sites[it.site].where)),
-                     "all 32 threads must make each call on a k::WarpMatrix");
+                     fmt::format("kernel {:?}: part of a {} has exited before the product at {}", kernel_.name,
+                                 by_groups ? "block" : "warp", ir::to_string(kernel_.sites[it.site].where)),
+                     "all its threads must make each such call on a k::WarpMatrix");
       return false;
     }
     const ir::Instruction load{
         .op = Op::load, .type = ir::Type::u16, .operands = {it.operands[0]}, .memory = it.memory, .site = it.site};
-    for (Thread& thread : warp) {
-      thread.values[thread.next++] = evaluate_matrix(
-          it, thread.rank % ir::warp_size,
-          [&](std::size_t lane, std::size_t operand) { return warp[lane].values[it.operands[operand]]; },
-          [&](std::uint64_t index) { return access(load, 2, {index, 0, 0}, thread); });
+    ir::Instruction load_right = load;
+    if (by_groups) {
+      load_right.memory = ir::GroupProduct::of(it).right;
+      ++load_right.site;
+    }
+    for (Thread& thread : threads) {
+      const auto operand = [&](std::size_t rank, std::size_t which) {
+        return threads[rank].values[it.operands[which]];
+      };
+      const auto reader = [&](const ir::Instruction& from) {
+        return [&](std::uint64_t index) { return access(from, 2, {index, 0, 0}, thread); };
+      };
+      thread.values[thread.next++] =
+          by_groups ? evaluate_group_product(kernel_, it, thread.rank, operand, reader(load), reader(load_right))
+                    : evaluate_matrix(it, thread.rank % ir::warp_size, operand, reader(load));
     }
     return true;
   }

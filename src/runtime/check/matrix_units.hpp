@@ -14,4 +14,10 @@ std::uint64_t evaluate_matrix(const ir::Instruction& instruction, std::size_t la
                               const std::function<std::uint64_t(std::size_t, std::size_t)>& operand,
                               const std::function<std::uint64_t(std::uint64_t)>& element);
 
+/// The same for `group_product`, whose threads are numbered in the block, and which reads two tiles.
+std::uint64_t evaluate_group_product(const ir::Kernel& kernel, const ir::Instruction& it, std::uint32_t rank,
+                                     const std::function<std::uint64_t(std::size_t, std::size_t)>& operand,
+                                     const std::function<std::uint64_t(std::uint64_t)>& left,
+                                     const std::function<std::uint64_t(std::uint64_t)>& right);
+
 }  // namespace anydev::runtime::check

@@ -15,8 +15,7 @@ namespace {
 /// The newest PTX target that a card runs, among those whose instructions differ in a way that matters here. The
 /// driver compiles PTX for any later card.
 codegen::Target target_of(const Context& context) {
-  const std::uint32_t capability =
-      context.attribute(driver::attribute_major) * 10 + context.attribute(driver::attribute_minor);
+  const std::uint32_t capability = context.capability();
   for (const std::uint32_t known : {90, 80, 75, 70, 60, 50}) {
     if (capability >= known) return {codegen::Machine::ptx, known};
   }
@@ -45,6 +44,7 @@ class CudaBackend final : public cuda_like::CudaLikeBackend {
             .matrix_f16 = target_.capability >= 80 ||
                           (target_.capability == 75 && info.routes.front().dtypes.f16 == Support::native),
             .matrix_bf16 = target_.capability >= 80,
+            .matrix_groups = cuda_.has_matrix_groups(),
             .background_copies = target_.capability >= 80} {}
 
   const Properties& properties() const override { return properties_; }

@@ -1,5 +1,6 @@
 #include "runtime/cuda/context.hpp"
 
+#include "base/text.hpp"
 #include "discovery/probes/readings.hpp"
 
 namespace anydev::runtime::cuda {
@@ -28,11 +29,27 @@ Context::Context(Device device, const driver::ComputeApi& calls, const DeviceInf
     const std::string found = discovery::format_uuid(uuid.bytes);
     require_identity(found.ends_with(info.uuid.substr(prefix)), found, info.uuid);
   }
+  capability_ = attribute(driver::attribute_major) * 10 + attribute(driver::attribute_minor);
+  int version = 0;
+  // What follows has not run on a card.
+  if (base::is_switched_on("ANYDEV_CUDA_UNTRIED") && cuda.driver_version != nullptr)
+    check(cuda.driver_version(&version), "asking for the driver's version");
+  // Later cards have other instructions for this, and CUDA 11 has none.
+  has_matrix_groups_ = capability_ == 90 && version >= 12000;
+  // Older drivers cannot record such a launch in a graph.
+  launches_early_ = capability_ >= 90 && version >= 12030 && cuda.launch_with != nullptr;
   check(cuda.retain_context(&context_, card_), "opening the card");
 }
 
 Context::~Context() {
   if (!is_inherited()) cuda.release_context(card_);
+}
+
+driver::Result Context::launch(Launch work) const noexcept {
+  if (!launches_early_) return cuda_like::Context::launch(work);
+  const driver::LaunchAttribute early{driver::launch_early, {1}};
+  const driver::LaunchConfig config{work.blocks, {work.threads, 1, 1}, work.shared_bytes, work.stream, &early, 1};
+  return attempt(cuda.launch_with, &config, work.function, &work.parameter, nullptr);
 }
 
 void Context::leave(int /*host_state*/, driver::Result /*result*/) const noexcept {

@@ -19,6 +19,12 @@ class Context final : public cuda_like::Context {
   const driver::ComputeApi cuda;
 
   std::uint32_t attribute(int which) const;
+  /// As in sm_90.
+  std::uint32_t capability() const { return capability_; }
+  bool has_matrix_groups() const { return has_matrix_groups_; }
+
+  /// From sm_90, a kernel is set up while the one ahead of it still runs. Its code waits for that one's results.
+  driver::Result launch(Launch work) const noexcept override;
   const char* name() const override { return "CUDA"; }
   void* native() const override { return context_; }
   bool keeps_running_graphs() const override { return true; }
@@ -33,6 +39,9 @@ class Context final : public cuda_like::Context {
 
   driver::Handle card_ = 0;
   driver::Context context_ = nullptr;
+  std::uint32_t capability_ = 0;
+  bool has_matrix_groups_ = false;
+  bool launches_early_ = false;
 };
 
 }  // namespace anydev::runtime::cuda

@@ -48,4 +48,10 @@ void Context::require_identity(bool matches, const std::string& found, const std
               fmt::format("set {0}_VISIBLE_DEVICES before anything starts {0}", name()));
 }
 
+driver::Result Context::launch(Launch work) const noexcept {
+  const auto [x, y, z] = work.blocks;
+  return attempt(api.launch, work.function, x, y, z, work.threads, 1U, 1U, work.shared_bytes, work.stream,
+                 &work.parameter, nullptr);
+}
+
 }  // namespace anydev::runtime::cuda_like

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <memory>
 #include <string>
@@ -69,6 +70,17 @@ class Context {
 
   Device device() const { return device_; }
   bool is_lost() const { return lost_by_ != driver::success; }
+
+  /// With the one parameter of `ptx_abi.hpp`.
+  struct Launch {
+    driver::Function function;
+    std::array<unsigned, 3> blocks;
+    unsigned threads;
+    unsigned shared_bytes;
+    driver::Stream stream;
+    void* parameter;
+  };
+  virtual driver::Result launch(Launch work) const noexcept;
 
   /// "CUDA" or "HIP".
   virtual const char* name() const = 0;

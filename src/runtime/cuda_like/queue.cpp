@@ -210,10 +210,8 @@ class StreamQueue final : public Queue {
       append(codegen::PtxBuffer{device_pointer(buffer.start), buffer.count});
     std::ranges::copy(dispatch.scalars, end);
 
-    void* parameter = packed.data();
-    const auto [x, y, z] = dispatch.blocks;
-    return card_.attempt(api_.launch, program.function, x, y, z, program.threads, 1U, 1U, program.shared_bytes, stream,
-                         &parameter, nullptr);
+    return card_.launch(
+        {program.function, dispatch.blocks, program.threads, program.shared_bytes, stream, packed.data()});
   }
 
   const Context& card_;

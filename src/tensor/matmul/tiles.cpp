@@ -19,6 +19,8 @@ struct Tiling {
   std::uint16_t stages;
 
   std::uint32_t threads() const { return rows / warp_rows * (columns / warp_columns) * k::warp_size; }
+  /// Each warp has a strip of the whole width.
+  bool in_strips() const { return warp_columns == columns; }
   /// At most, with the tiles' padding.
   std::size_t shared_bytes(DType dtype) const {
     return std::size_t{stages} * (rows + columns) * (depth * size_of(dtype) + 16);
@@ -28,6 +30,8 @@ struct Tiling {
 // From the largest. Slabs that go through registers gain nothing from more than two stages.
 constexpr auto halves_in_background = std::to_array<Tiling>(
     {{256, 128, 64, 64, 64, 3}, {128, 128, 32, 64, 32, 4}, {64, 64, 64, 32, 32, 4}, {32, 64, 64, 16, 32, 4}});
+constexpr auto halves_in_groups = std::to_array<Tiling>(
+    {{128, 256, 64, 16, 256, 4}, {128, 128, 64, 16, 128, 3}, {64, 64, 64, 16, 64, 4}, {32, 64, 64, 16, 32, 4}});
 constexpr auto halves_in_registers =
     std::to_array<Tiling>({{128, 128, 32, 64, 32, 2}, {64, 64, 32, 32, 32, 2}, {32, 32, 32, 16, 16, 2}});
 constexpr auto floats_in_background =
@@ -169,8 +173,20 @@ void trace_tiles_of(const TilesForm& form) {
     k::await_copies(ahead - 1);
     // It shows this stage to all, and frees the one that the last turn read.
     k::barrier();
-    fetch_during(front + ahead * tiling.depth, spare,
-                 [&] { sums.add_product(a.tile, b.tile, stage * warps_down + down, stage * warps_across + across); });
+    const auto multiply = [&] {
+      tiling.in_strips() ? sums.add_block_product(a.tile, b.tile, stage, stage)
+                         : sums.add_product(a.tile, b.tile, stage * warps_down + down, stage * warps_across + across);
+    };
+    const auto fetch_ahead = [&](const auto& work) { fetch_during(front + ahead * tiling.depth, spare, work); };
+    if (tiling.in_strips() && tiling.rows > 64) {
+      // Half of the block fetches first and half last, so that the matrix units always have work.
+      const k::Bool fetches_first = k::thread_rank() < k::block_size() / 2;
+      for (auto _ : k::when(fetches_first)) fetch_ahead([] {});
+      multiply();
+      for (auto _ : k::when(!fetches_first)) fetch_ahead([] {});
+    } else {
+      fetch_ahead(multiply);
+    }
     spare = stage;
     stage = k::select(stage == ahead, 0, stage + 1);
   }
@@ -218,7 +234,7 @@ Tiling choose_tiling(const Product& product, const TilesForm& form, const Proper
   using Tilings = std::span<const Tiling>;
   const Tilings tilings = form.staged == DType::f32
                               ? Tilings(in_background ? floats_in_background : floats_in_registers)
-                          : in_background ? Tilings(halves_in_background)
+                          : in_background ? Tilings(device.matrix_groups ? halves_in_groups : halves_in_background)
                                           : Tilings(halves_in_registers);
   for (const Tiling& tiling : tilings) {
     const bool half_used = 2 * product.rows() > tiling.rows && 2 * product.columns() > tiling.columns;

@@ -71,7 +71,8 @@ int cuInit(unsigned /*flags*/) {
 
 int cuDriverGetVersion(int* version) {
   if (simulated::fails(__func__)) return unknown_error;
-  *version = 12040;
+  *version = static_cast<int>(simulated::machine().number("cuda.version"));
+  if (*version == 0) *version = 12040;
   return 0;
 }
 

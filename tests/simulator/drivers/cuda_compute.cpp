@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <span>
 
 #include "cuda_like.hpp"
 
@@ -11,6 +12,40 @@ namespace {
 double number_after(const std::string& ptx, const std::string& words) {
   require(ptx.contains(words), 218, "the PTX lacks a directive");
   return std::strtod(ptx.c_str() + ptx.find(words) + words.size(), nullptr);
+}
+
+struct Config {
+  std::array<unsigned, 3> grid;
+  std::array<unsigned, 3> block;
+  unsigned shared_bytes;
+  Handle stream;
+  /// Each is its kind, a gap, and its value.
+  const std::array<int, 18>* attributes;
+  unsigned attribute_count;
+};
+
+int launch(const char* symbol, const Config& config, Handle function, void** parameters, void** extra) {
+  return in_context(symbol, [&] {
+    const Object& module = find(function - 1, "module");
+    const auto [x, y, z] = config.grid;
+    const double threads = 1.0 * config.block[0] * config.block[1] * config.block[2];
+    require(std::min({x, y, z}) >= 1 && x <= INT32_MAX && std::max(y, z) <= 65535, invalid_value,
+            "the grid is out of range");
+    require(threads >= 1 && threads <= std::min(1024.0, number_after(module.code, ".maxntid ")), invalid_value,
+            "the block is out of range");
+    require(config.shared_bytes <= module.most_shared_bytes, invalid_value,
+            "that much shared memory was not asked for");
+    require(parameters != nullptr && extra == nullptr, invalid_value, "only a list of parameters is simulated");
+    for (const auto& attribute : std::span(config.attributes, config.attribute_count)) {
+      require(attribute[0] == 6 && attribute[2] == 1, invalid_value, "only an early start is simulated");
+      require(module.code.find("griddepcontrol.wait") < module.code.find(".global.", module.code.find(".entry")),
+              invalid_value, "a kernel that starts early uses memory before it waits");
+    }
+
+    const auto* first = static_cast<const std::byte*>(parameters[0]);
+    const auto bytes = static_cast<std::size_t>(number_after(module.code, "_param_0["));
+    return submit(config.stream, {config.grid, config.block, config.shared_bytes, module.code, {first, first + bytes}});
+  });
 }
 
 }  // namespace
@@ -111,22 +146,12 @@ int cuFuncSetAttribute(Handle function, int attribute, int value) {
 int cuLaunchKernel(Handle function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
                    unsigned block_y, unsigned block_z, unsigned shared_bytes, Handle stream, void** parameters,
                    void** extra) {
-  return in_context(__func__, [&] {
-    const Object& module = find(function - 1, "module");
-    const double threads = 1.0 * block_x * block_y * block_z;
-    require(std::min({grid_x, grid_y, grid_z}) >= 1 && grid_x <= INT32_MAX && std::max(grid_y, grid_z) <= 65535,
-            invalid_value, "the grid is out of range");
-    require(threads >= 1 && threads <= std::min(1024.0, number_after(module.code, ".maxntid ")), invalid_value,
-            "the block is out of range");
-    require(shared_bytes <= module.most_shared_bytes, invalid_value, "that much shared memory was not asked for");
-    require(parameters != nullptr && extra == nullptr, invalid_value, "only a list of parameters is simulated");
+  return launch(__func__, {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, stream, nullptr, 0},
+                function, parameters, extra);
+}
 
-    const auto* first = static_cast<const std::byte*>(parameters[0]);
-    const auto bytes = static_cast<std::size_t>(number_after(module.code, "_param_0["));
-    return submit(
-        stream,
-        {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, module.code, {first, first + bytes}});
-  });
+int cuLaunchKernelEx(const Config* config, Handle function, void** parameters, void** extra) {
+  return launch(__func__, *config, function, parameters, extra);
 }
 
 }  // extern "C"
