@@ -93,8 +93,7 @@ enum class Op : std::uint8_t {
   matrix_load,     // (index in the shared array `memory` of this lane's row of 8, which is in range and aligned)
   matrix_product,  // (4 words of the left side, 2 of the right, 4 sums)
   // On the matrix units, for the whole block in groups of four warps, straight from two swizzled tiles. A group makes
-  // 64
-  // rows, and each of a thread's sums has an instruction. immediate: a `GroupProduct`.
+  // 64 rows, and each of a thread's sums has an instruction. immediate: a `GroupProduct`.
   group_product,  // (index in `memory` of the group's first row, index of the first column in the right tile, the sum)
 
   // Copies of 16 bytes from a buffer to a shared array that go on behind the thread, only where the device has them.

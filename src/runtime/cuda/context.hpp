@@ -23,7 +23,7 @@ class Context final : public cuda_like::Context {
   std::uint32_t capability() const { return capability_; }
   bool has_matrix_groups() const { return has_matrix_groups_; }
 
-  /// From sm_90, a kernel is set up while the one ahead of it still runs. Its code waits for that one's results.
+  /// With `launches_early_`, a kernel is set up while the one ahead of it still runs, and its code waits for that one.
   driver::Result launch(Launch work) const noexcept override;
   const char* name() const override { return "CUDA"; }
   void* native() const override { return context_; }
