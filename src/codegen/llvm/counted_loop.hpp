@@ -7,12 +7,16 @@
 
 namespace anydev::codegen {
 
-/// Checked accesses whose index is a loop's counter, which goes up by one from `first` until it reaches `end`. Both are
-/// made before the loop, so one test there can stand for all the checks.
-struct CountedAccesses {
+/// A loop's counter goes up by `step` from `first` until it reaches `end`. Both are made before the loop.
+struct Counting {
   ir::Id counter;
   ir::Id first;
   ir::Id end;
+  std::uint64_t step;
+};
+
+/// Checked accesses whose index is a counter that goes up by one, so that one test can stand for all the checks.
+struct CountedAccesses : Counting {
   std::vector<ir::Id> accesses;
 };
 
@@ -21,11 +25,7 @@ std::optional<CountedAccesses> find_counted_accesses(const ir::Kernel& kernel, c
                                                      ir::Id repeat);
 
 /// A loop that loads from a buffer, and whose counter goes up by a constant that is more than one.
-struct StridedLoop {
-  ir::Id counter;
-  ir::Id end;
-  std::uint64_t step;
-
+struct StridedLoop : Counting {
   /// Its index, of 32 bits, is the counter plus a value from before the loop, or plus nothing if that is `no_id`.
   struct Access {
     ir::Id id;
