@@ -106,6 +106,11 @@ Client client_of(const std::string& subject) {
   const auto beside_the_host = [&](void (*compile)(const ir::Kernel&)) {
     auto host = subject.ends_with("/checker") ? runtime::check::open_checker()
                                               : runtime::cpu::open(subject, runtime::cpu::default_machine(), 1);
+    if (subject.contains("/by_warps/")) {
+      Properties card = host->properties();
+      card.matrix_groups = false;
+      host = claiming(card, std::move(host));
+    }
     return remember(detail::make_client(Device::cpu(), also_compiling(compile, std::move(host))));
   };
   if (subject.starts_with("ptxas")) {

@@ -18,7 +18,8 @@ namespace k = anydev::lang;
 const std::vector<std::string>& subjects();
 
 /// Throws `not_linked` for a device that this build cannot run kernels on, and `missing_feature` if none could.
-/// "ptxas/checker" assembles kernels in the forms that they take only on CUDA, and runs them in the checker.
+/// "ptxas/checker" assembles kernels in the forms that they take only on CUDA, and runs them in the checker;
+/// "ptxas/by_warps/checker" does so for a card without `matrix_groups`.
 Client client_of(const std::string& subject);
 
 /// As it ends a test's name: "vulkan_0".

@@ -8,7 +8,9 @@
 
 namespace anydev::testing {
 
-Client Tensors::open_subject() const { return client_of(GetParam() == "ptxas" ? "ptxas/checker" : GetParam()); }
+Client Tensors::open_subject() const {
+  return client_of(GetParam() == "ptxas" ? "ptxas/by_warps/checker" : GetParam());
+}
 
 void Tensors::for_each_seed(const std::function<void(Sampler&)>& trial) {
   const auto setting = [](const char* name, std::uint64_t otherwise) {

@@ -3,6 +3,7 @@
 
 #include "client/state.hpp"
 #include "conformance/second_compiler.hpp"
+#include "drivers/vendor_files.hpp"
 #include "runtime/check/backend.hpp"
 #include "tensor/call.hpp"
 #include "tensor/fixture.hpp"
@@ -112,6 +113,18 @@ TEST(OlderCards, MultiplyLargeTilesByWarps) {
   Sampler sampler(detail::make_client(Device::cpu(), claiming(card, runtime::check::open_checker())), 2);
   sampler.dense = true;
   check_matmul(sampler, {}, 136, 72, 40, DType::bf16, 0x1p-23);
+}
+
+TEST(MatrixGroups, TheWidestTileAssembles) {
+  std::optional<Client> card;
+  try {
+    card = client_of("ptxas/checker");
+  } catch (const Error& error) {
+    SKIP_FOR_LACK_OF(error.detail());
+  }
+  Sampler sampler(*card, 2);
+  sampler.dense = true;
+  check_matmul(sampler, {}, 72, 136, 40, DType::bf16, 0x1p-23);
 }
 
 TEST_P(Tensors, MatmulOfTheWidestTilesInEachOrder) {
