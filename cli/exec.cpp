@@ -11,13 +11,13 @@
 namespace anydev::cli {
 namespace {
 
-std::chrono::duration<double> parse_time(const std::string& typed) {
+Seconds parse_time(const std::string& typed) {
   const std::map<std::string, double> units{{"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}};
   const std::string text = base::folded(typed);
   const std::size_t end = std::min(text.find_first_not_of("0123456789."), text.size());
   const auto number = base::parse_decimal(text.substr(0, end));
   const auto unit = units.find(base::folded(text.substr(end)));
-  if (number && unit != units.end()) return std::chrono::duration<double>(*number * unit->second);
+  if (number && unit != units.end()) return Seconds(*number * unit->second);
   throw Error(Reason::invalid_argument, base::quote(typed) + " is not a time", "write it like 90s, 10m or 2h");
 }
 

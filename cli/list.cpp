@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <ctime>
+
 #include "base/text.hpp"
 #include "commands.hpp"
 
@@ -33,9 +35,8 @@ std::string particulars(const DeviceInfo& info) {
   return base::join(facts);
 }
 
-std::string describe_age(std::chrono::sys_seconds since) {
-  using namespace std::chrono;
-  const std::int64_t count = duration_cast<minutes>(floor<seconds>(system_clock::now()) - since).count();
+std::string describe_age(std::int64_t since) {
+  const auto count = static_cast<std::int64_t>(std::difftime(std::time(nullptr), since) / 60);
   if (count < 1) return "under a minute";
   if (count < 120) return base::counted(count, "minute");
   return count / 60 < 48 ? base::counted(count / 60, "hour") : base::counted(count / 60 / 24, "day");

@@ -1,6 +1,6 @@
 // y = 2x + y, on the best device that the machine has.
 
-#include <iostream>
+#include <cstdio>
 #include <span>
 #include <vector>
 
@@ -27,9 +27,9 @@ std::vector<float> run(std::span<const float> xs, std::span<const float> ys) {
 }  // namespace
 
 int main() try {
-  for (const float y : run(std::vector{1.0F, 2.0F, 3.0F}, std::vector{10.0F, 20.0F, 30.0F})) std::cout << y << ' ';
-  std::cout << '\n';
+  for (const float y : run(std::vector{1.0F, 2.0F, 3.0F}, std::vector{10.0F, 20.0F, 30.0F})) std::printf("%g ", y);
+  std::printf("\n");
 } catch (const std::exception& error) {
-  std::cerr << error.what() << '\n';
+  std::fprintf(stderr, "%s\n", error.what());
   return 1;
 }

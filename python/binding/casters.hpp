@@ -36,22 +36,6 @@ struct type_caster<std::string> {
   }
 };
 
-template <>
-struct type_caster<std::chrono::sys_seconds> {
-  NB_TYPE_CASTER(std::chrono::sys_seconds, const_name("int"))
-
-  bool from_python(handle source, std::uint32_t /*flags*/, cleanup_list* /*cleanup*/) noexcept {
-    std::int64_t seconds = 0;
-    if (!try_cast(source, seconds)) return false;
-    value = Value(std::chrono::seconds(seconds));
-    return true;
-  }
-
-  static handle from_cpp(Value source, rv_policy /*policy*/, cleanup_list* /*cleanup*/) noexcept {
-    return PyLong_FromLongLong(source.time_since_epoch().count());
-  }
-};
-
 /// An enum crosses as the word that JSON uses.
 template <class Enum, Enum last, descr type_name>
 struct WordCaster {

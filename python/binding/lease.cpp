@@ -28,7 +28,7 @@ using OnWait = nb::typed<nb::callable, nb::object(nb::str)>;
 
 Claim claim(const Request& request, double wait, bool share, const std::string& label,
             const std::optional<OnWait>& on_wait) {
-  LeaseOptions options{.wait = std::chrono::duration<double>(wait), .share = share, .label = label};
+  LeaseOptions options{.wait = Seconds(wait), .share = share, .label = label};
   if (on_wait) options.on_wait = [&](const std::string& obstacles) { run_with_gil([&] { (*on_wait)(obstacles); }); };
   options.keep_waiting = [] {
     run_with_gil(run_signal_handlers);

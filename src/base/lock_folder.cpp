@@ -152,8 +152,7 @@ std::optional<Note> LockFolder::read_note(const std::string& name) const {
   if (!file) return {};
   std::string text(longest_note, '\0');
   text.resize(static_cast<std::size_t>(std::max<ssize_t>(read(file.number(), text.data(), text.size()), 0)));
-  const std::chrono::seconds written(std::clamp<std::time_t>(status.st_mtime, 0, latest_time));
-  return Note{std::move(text), status.st_uid, std::chrono::sys_seconds(written)};
+  return Note{std::move(text), status.st_uid, std::clamp<std::time_t>(status.st_mtime, 0, latest_time)};
 }
 
 void LockFolder::remove_note(const std::string& name) const { unlinkat(descriptor_, name.c_str(), 0); }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -26,7 +25,8 @@ struct Span {
 struct Note {
   std::string text;
   std::uint32_t owner;
-  std::chrono::sys_seconds written;
+  /// As `std::time` counts.
+  std::int64_t written;
 };
 
 struct LockFailure : std::system_error {

@@ -25,9 +25,8 @@ namespace {
 LeaseOptions to_options(const anydev_lease_options* options) {
   if (options == nullptr) return {};
   check_size(options, sizeof(anydev_lease_options), "anydev_lease_options");
-  LeaseOptions result{.wait = std::chrono::duration<double>(options->wait_seconds),
-                      .share = options->share,
-                      .label = std::string(or_empty(options->label))};
+  LeaseOptions result{
+      .wait = Seconds(options->wait_seconds), .share = options->share, .label = std::string(or_empty(options->label))};
   if (options->on_wait != nullptr) {
     result.on_wait = [=](const std::string& obstacles) { options->on_wait(obstacles.c_str(), options->context); };
   }

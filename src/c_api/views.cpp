@@ -26,7 +26,7 @@ const anydev_runner_up* kept(Arena& arena, const RunnerUp& other) {
 
 const anydev_holder* kept(Arena& arena, const Holder& holder) {
   return arena.keep(anydev_holder{or_unknown(holder.pid), arena.text(holder.user), arena.text(holder.command),
-                                  holder.since ? holder.since->time_since_epoch().count() : ANYDEV_UNKNOWN});
+                                  holder.since.value_or(ANYDEV_UNKNOWN)});
 }
 
 const anydev_route* kept(Arena& arena, const Route& route) {

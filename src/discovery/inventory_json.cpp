@@ -51,7 +51,7 @@ Json write_holder(const Holder& holder) {
   return {{"pid", or_null(holder.pid)},
           {"user", or_null(holder.user)},
           {"command", or_null(holder.command)},
-          {"since", holder.since ? Json(holder.since->time_since_epoch().count()) : Json()}};
+          {"since", holder.since ? Json(*holder.since) : Json()}};
 }
 
 Json write_device(const DeviceInfo& info) {
@@ -195,7 +195,7 @@ Problem read_problem(const Field& field) {
 
 Holder read_holder(const Field& field) {
   Holder holder{field["pid"].number<std::uint32_t>(), field["user"].text(), field["command"].text(), {}};
-  if (const auto since = field["since"].number<std::int64_t>()) holder.since.emplace(std::chrono::seconds(*since));
+  holder.since = field["since"].number<std::int64_t>();
   return holder;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstdlib>
 #include <filesystem>
 
@@ -169,7 +170,7 @@ Standing LeaseBoard::standing(const DeviceInfo& card, bool count_claims) const {
   if (standing.holder) return standing;
 
   const Span queue = queue_of(card);
-  const auto lately = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now() - longest_silence);
+  const auto lately = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now() - longest_silence);
   folder_.visit_marks({queue.start, claim_in(queue, ticket_.value()).start}, [&](Span mark) {
     Holder waiter = holder_of(ticket_of(mark));
     if (std::exchange(waiter.since, {}) >= lately) standing.waiter = std::move(waiter);

@@ -1,5 +1,6 @@
 #include "runtime/host_backend.hpp"
 
+#include <chrono>
 #include <cstdio>
 #include <cstring>
 #include <new>

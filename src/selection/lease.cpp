@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 #include <random>
 #include <thread>
 
@@ -151,10 +152,12 @@ class Applicant {
     if (options_.on_wait) options_.on_wait(describe(obstacles_));
   }
 
-  std::chrono::duration<double> time_left() const { return options_.wait - (Clock::now() - started_); }
+  std::chrono::duration<double> time_left() const {
+    return std::chrono::duration<double>(options_.wait.count) - (Clock::now() - started_);
+  }
 
   void check_deadline() const {
-    if (time_left() <= 0s) give_up(options_.wait > 0s ? fmt::format("after {:g} s, ", options_.wait.count()) : "");
+    if (time_left() <= 0s) give_up(options_.wait.count > 0 ? fmt::format("after {:g} s, ", options_.wait.count) : "");
   }
 
   void check_interruption() const {
@@ -214,8 +217,8 @@ void Lease::hold_across_exec() {
 }
 
 Lease lease(const Request& request, const LeaseOptions& options) {
-  if (!(options.wait.count() >= 0)) {
-    throw Error(Reason::invalid_argument, fmt::format("the wait is {} s", options.wait.count()), "give 0 or more");
+  if (!(options.wait.count >= 0)) {
+    throw Error(Reason::invalid_argument, fmt::format("the wait is {} s", options.wait.count), "give 0 or more");
   }
   Applicant applicant(request, options);
   Placement placement;

@@ -1,5 +1,7 @@
 // Which card a lease gets.
 
+#include <ctime>
+
 #include "leases/fixture.hpp"
 
 namespace anydev {
@@ -148,7 +150,7 @@ TEST_F(LeaseChoice, KfdTellsWhoComputesOnAnAmdCard) {
 
 TEST_F(LeaseChoice, HoldersAreListedAndSurviveJson) {
   add_cards(2);
-  const auto before = std::chrono::system_clock::now() - std::chrono::seconds(2);
+  const auto before = std::time(nullptr) - 2;
   const Lease held = lease("cuda:1", {.label = "train \"it\""});
   const Inventory inventory = discover();
   EXPECT_TRUE(inventory.devices.at(0).holders.empty());

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <chrono>
+
 #include "leases/job.hpp"
 #include "simulator/fixture.hpp"
 

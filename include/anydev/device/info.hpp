@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -75,7 +74,8 @@ struct Holder {
   std::optional<std::uint32_t> pid;
   std::string user;
   std::string command;
-  std::optional<std::chrono::sys_seconds> since;
+  /// As `std::time` counts.
+  std::optional<std::int64_t> since;
 
   bool operator==(const Holder&) const = default;
 };

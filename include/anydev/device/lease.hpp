@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <functional>
 #include <limits>
 #include <map>
@@ -14,11 +13,21 @@
 
 namespace anydev {
 
+/// Any `std::chrono::duration` converts to it. That header is not included, since it would double the time that a
+/// user's file takes to compile.
+struct Seconds {
+  constexpr explicit Seconds(double seconds = 0) : count(seconds) {}
+  template <class Duration, class Period = Duration::period>
+  constexpr Seconds(Duration time) : count(static_cast<double>(time.count()) * Period::num / Period::den) {}
+
+  double count;
+};
+
 struct LeaseOptions {
-  static constexpr std::chrono::duration<double> forever{std::numeric_limits<double>::infinity()};
+  static constexpr Seconds forever{std::numeric_limits<double>::infinity()};
 
   /// How long to wait for GPUs that are in use. Those who wait are served in the order in which they came.
-  std::chrono::duration<double> wait{0};
+  Seconds wait{0};
   /// Also take a card on which others compute without a lease. A leased card is never shared.
   bool share = false;
   /// What all users see as the holder's command. By default, the program's name and its script or subcommand.
