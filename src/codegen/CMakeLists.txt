@@ -26,6 +26,8 @@ target_include_directories(anydev_lowering SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_link_libraries(anydev_lowering PUBLIC anydev_device)
 # The time goes to LLVM's own code, so optimising this further would only slow the build.
 target_compile_options(anydev_lowering PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+# Unless it inlines them, GCC takes LLVM's own operators new and delete for a mismatch.
+target_compile_options(anydev_lowering PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-mismatched-new-delete>)
 set_target_properties(anydev_lowering PROPERTIES CXX_VISIBILITY_PRESET hidden)
 
 # anydev_llvm_plugin(<name> <LLVM back ends>...)
