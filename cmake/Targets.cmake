@@ -64,6 +64,15 @@ function(anydev_internal target)
   target_link_libraries(${target} PRIVATE fmt::fmt Threads::Threads)
 endfunction()
 
+# anydev_precompile(<target> <more headers>...): reading these is a third of most files' time. <chrono> and <filesystem>
+# are left out, since they slow the files that do not need them.
+function(anydev_precompile target)
+  set(headers algorithm array functional map memory mutex optional ranges set span stdexcept string vector
+    fmt/format.h fmt/ranges.h ${ARGN})
+  list(TRANSFORM headers REPLACE ".+" "<\\0>")
+  target_precompile_headers(${target} PRIVATE ${headers})
+endfunction()
+
 # Its statics outlive exit(), so it must never be unloaded either.
 function(anydev_lasting target)
   target_sources(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src/base/lasting_statics.cpp)
@@ -77,6 +86,7 @@ function(anydev_library target name)
   add_library(${target} SHARED)
   add_library(anydev::${name} ALIAS ${target})
   anydev_internal(${target})
+  anydev_precompile(${target})
   anydev_lasting(${target})
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   target_compile_definitions(${target} PRIVATE ANYDEV_VERSION="${PROJECT_VERSION}")

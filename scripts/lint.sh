@@ -9,6 +9,7 @@ files=("$@")
 ((${#files[@]} > 0)) || mapfile -t files < <(git ls-files --cached --others --exclude-standard '*.cpp' '*.cc' '*.hpp' '*.h')
 
 clang-format-22 --dry-run --Werror "${files[@]}"
+scripts/precompile-for-lint.py "$build" scripts/clang++
 # Headers are checked through the sources that include them. The count of warnings is of system headers' alone.
 printf '%s\n' "${files[@]}" | sed -n '/\.cpp$/p' |
   xargs -r -P "$(nproc)" -n 1 clang-tidy-22 -p "$build" --quiet --extra-arg=-Wno-unknown-warning-option \

@@ -14,7 +14,18 @@ function(anydev_test_settings name)
   # Optimising test bodies costs more time than it saves.
   target_compile_options(${name} PRIVATE -O0)
   target_link_libraries(${name} PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
+  # Programs and libraries share one precompiled header, so all must be position-independent in the same way.
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  target_compile_options(${name} PRIVATE -fPIC)
+  if(NOT name STREQUAL test_headers)
+    target_precompile_headers(${name} REUSE_FROM test_headers)
+  endif()
 endfunction()
+
+file(CONFIGURE OUTPUT nothing.cpp CONTENT "")
+add_library(test_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/nothing.cpp)
+anydev_test_settings(test_headers)
+anydev_precompile(test_headers chrono filesystem fstream thread gmock/gmock.h gtest/gtest.h)
 
 # anydev_test(<name> SOURCES <files> LIBRARIES <targets>): a GoogleTest program that may include private headers.
 function(anydev_test name)

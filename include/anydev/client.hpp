@@ -5,8 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <ranges>
-#include <span>
+#include <span>  // It has the concepts of <ranges>, which is slow to compile.
 #include <vector>
 
 #include <anydev/buffer.hpp>

@@ -22,6 +22,7 @@ add_library(anydev_lowering OBJECT
   llvm/divergence.cpp llvm/group_writer.cpp llvm/image.cpp llvm/machine.cpp llvm/passes.cpp llvm/plugin.cpp
   llvm/ptx.cpp llvm/ptx_matrix.cpp llvm/read_ahead.cpp llvm/shape.cpp llvm/spread.cpp)
 anydev_internal(anydev_lowering)
+anydev_precompile(anydev_lowering llvm/IR/IRBuilder.h llvm/IR/Module.h)
 target_include_directories(anydev_lowering SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_link_libraries(anydev_lowering PUBLIC anydev_device)
 # The time goes to LLVM's own code, so optimising this further would only slow the build.

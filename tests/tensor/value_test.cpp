@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <numeric>
+#include <ranges>
 #include <sstream>
 
 #include "tensor/fixture.hpp"

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <iosfwd>
 #include <optional>
-#include <ranges>
+#include <span>
 #include <string>
 #include <vector>
 
