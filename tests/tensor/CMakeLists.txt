@@ -13,7 +13,7 @@ add_executable(tensor_test
 )
 anydev_test_settings(tensor_test conformance_subjects anydev_dlpack_headers)
 # The reference does most of the arithmetic.
-set_source_files_properties(host_array.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(host_array.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O2)
 anydev_suite(tensor tensor_test)
 
 if(TARGET simulator)
