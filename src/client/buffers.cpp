@@ -29,7 +29,8 @@ void require_same_size(std::size_t from, std::size_t to) {
 }
 
 std::size_t total_bytes(std::size_t count, std::size_t element_size, const Properties& device) {
-  if (count <= device.max_buffer_bytes / element_size) return count * element_size;
+  std::size_t bytes = 0;
+  if (!__builtin_mul_overflow(count, element_size, &bytes) && bytes <= device.max_buffer_bytes) return bytes;
   throw Error(Reason::out_of_memory,
               fmt::format("{} elements of {} bytes are more than the largest buffer on {}, {}", count, element_size,
                           device.name, base::format_bytes(device.max_buffer_bytes)));

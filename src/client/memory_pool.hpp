@@ -1,13 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <mutex>
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
 #include <anydev/error.hpp>
 
+#include "base/brief_lock.hpp"
 #include "base/fork_locks.hpp"
 #include "runtime/backend.hpp"
 
@@ -33,12 +32,12 @@ struct Block {
 /// cap, or when the device refuses, it lets the cache go.
 class MemoryPool {
  public:
-  MemoryPool(runtime::Backend& backend, bool survives_fork) : backend_(backend), mutex_(survives_fork) {}
+  MemoryPool(runtime::Backend& backend, bool survives_fork);
   MemoryPool(const MemoryPool&) = delete;
   MemoryPool& operator=(const MemoryPool&) = delete;
   ~MemoryPool() { trim(); }
 
-  /// Throws `out_of_memory`. If the block's `user` is not `stream`, the caller orders the two.
+  /// For one byte or more. Throws `out_of_memory`. If the block's `user` is not `stream`, the caller orders the two.
   Block take(std::size_t bytes, StreamId stream);
   void give_back(const Block& block) noexcept;
 
@@ -58,13 +57,23 @@ class MemoryPool {
   }
 
  private:
+  struct Cached {
+    runtime::MemoryHandle memory;
+    std::size_t bytes;
+    StreamId user;
+  };
+
   std::size_t size_class(std::size_t bytes) const;
+  Block take_new(std::size_t bytes, StreamId stream);
+  void note_in_use(std::size_t bytes);
   Block allocate(std::size_t bytes, StreamId stream);
   void release_cached() noexcept;
 
   runtime::Backend& backend_;
-  base::AwaitedByFork<std::mutex> mutex_;
-  std::unordered_map<std::size_t, std::vector<Block>> cached_;
+  std::uint64_t largest_block_;
+  base::AwaitedByFork<base::BriefLock> mutex_;
+  /// By the number of their class.
+  std::vector<std::vector<Cached>> cached_;
   MemoryStats stats_;
   std::uint64_t cap_ = UINT64_MAX;
 };

@@ -151,6 +151,21 @@ TEST_P(Conformance, ThePoolReusesCountsAndKeepsToItsCap) {
   EXPECT_EQ(client().memory_stats().cached, 0);
 }
 
+TEST_P(Conformance, ABlockIsLargeEnoughAndWastesAtMostASixteenth) {
+  const std::uint64_t before = client().memory_stats().in_use;
+  for (std::size_t step = 256; step <= 1 << 15; step *= 2) {
+    for (std::size_t edge = step; edge <= 33 * step; edge += step) {
+      for (const std::size_t bytes : {edge - 1, edge, edge + 1}) {
+        const auto buffer = client().uninitialized<char>(bytes);
+        const std::uint64_t taken = client().memory_stats().in_use - before;
+        ASSERT_GE(taken, bytes);
+        ASSERT_LT(taken - bytes, std::max<std::size_t>(256, bytes / 16)) << bytes;
+      }
+    }
+  }
+  client().trim();
+}
+
 TEST_P(Conformance, AGraphReplaysItsLaunchesAndKeepsItsBuffers) {
   const auto values = client().upload(counting(3));
   const Kernel add{"add", [](k::In<int> x, k::InOut<int> y) { y[k::thread_rank()] += x[k::thread_rank()]; }};
