@@ -81,8 +81,10 @@ const FormKernel norm_kernel("norm", trace_norm);
 /// Empty if the lines are too long to be one piece each.
 std::optional<Walk> walk_whole_lines(const Tensor& x, std::size_t axis) {
   constexpr std::int64_t most_pieces = 8;
+  constexpr std::int64_t longest_across = 1024;
   Walk walk = walk_along(x, axis);
-  if (x.shape()[axis] > std::min(most_pieces * walk.piece, longest_kept_line)) return std::nullopt;
+  if (x.shape()[axis] > (walk.across ? longest_across : std::min(most_pieces * walk.piece, longest_kept_line)))
+    return std::nullopt;
   walk.piece = x.shape()[axis];
   walk.in_passes = true;
   return walk;

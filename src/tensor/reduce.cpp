@@ -77,8 +77,14 @@ const FormKernel reduce_kernel("reduce", trace_reduce);
 const FormKernel argmax_kernel("argmax", trace_argmax);
 
 Tensor room_for_totals(const Tensor& x, const Walk& walk, DType dtype) {
-  return Tensor::uninitialized(x.client(),
-                               with_size(x.shape(), *walk.axis, ceil_div(x.shape()[*walk.axis], walk.piece)), dtype);
+  const std::size_t axis = *walk.axis;
+  const Shape shape = with_size(x.shape(), axis, ceil_div(x.shape()[axis], walk.piece));
+  const Tensor room = Tensor::uninitialized(x.client(), shape, dtype);
+  if (!walk.across || shape[axis] == 1 || x.client().properties().vector_lanes == 0) return room;
+  // Each piece's totals side by side, so that a CPU's lanes store them as one vector.
+  Shape strides = dense_strides(with_size(shape, axis, 1));
+  strides[axis] = room.size() / shape[axis];
+  return {x.client(), room.memory(), dtype, shape, strides, 0};
 }
 
 /// A reduction's input as a view in which the reduced axes come last, and are as few as its strides allow.

@@ -1,6 +1,7 @@
 #include "tensor/sweep.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "tensor/loops.hpp"
 #include "tensor/shape.hpp"
@@ -12,6 +13,10 @@ namespace {
 constexpr std::int64_t cpu_block_elements = 16384;
 constexpr std::int64_t gpu_piece = 8192;
 constexpr std::int64_t across_piece = 128;
+/// Each element of a piece is a stream through memory, and a CPU reads ahead in only about 32. That matters for a
+/// tensor that outgrows the cores' own caches.
+constexpr std::int64_t cpu_streamed_piece = 24;
+constexpr std::size_t cached_bytes = 8 << 20;
 /// Of a line that is far apart in memory, so that the next lines find it in the cache.
 constexpr std::int64_t cpu_strided_piece = 64;
 /// Lines shorter than this leave most of a warp idle.
@@ -67,9 +72,11 @@ Walk walk_along(const Tensor& x, std::size_t axis) {
       finer *= x.shape()[other];
   }
   const bool across = (length < shortest_line ? x.size() / length : finer) >= shortest_line;
-  const std::int64_t piece = across                                      ? across_piece
-                             : x.client().properties().vector_lanes != 0 ? cpu_block_elements
-                                                                         : gpu_piece;
+  const bool on_cpu = x.client().properties().vector_lanes != 0;
+  const bool streams = on_cpu && std::cmp_greater(x.size(), cached_bytes / size_of(x.dtype()));
+  const std::int64_t piece = across   ? (streams ? cpu_streamed_piece : across_piece)
+                             : on_cpu ? cpu_block_elements
+                                      : gpu_piece;
   // A second pass is not worth it for two pieces.
   return {.axis = axis, .across = across, .piece = length <= 2 * piece ? length : piece};
 }

@@ -123,6 +123,30 @@ TEST_P(Tensors, LongLinesAreReducedAndScannedInPieces) {
   }
 }
 
+TEST_P(Tensors, ColumnsLargerThanTheCachesAreReducedAndScanned) {
+  if (is_slow()) GTEST_SKIP() << "it would take too long";
+  constexpr int batches = 2;
+  constexpr int rows = 1301;
+  constexpr int columns = 811;
+  std::vector<int> values;
+  std::vector<std::int64_t> running;
+  std::vector<std::int64_t> sums(std::size_t{batches} * columns);
+  std::vector<std::int64_t> greatest_at(sums.size());
+  std::vector<int> greatest(sums.size(), -1);
+  for (int i = 0; i < batches * rows * columns; ++i) {
+    const int value = values.emplace_back(static_cast<int>(static_cast<std::uint32_t>(i) * 0x9E3779B1U >> 23U));
+    const int line = i / columns / rows * columns + i % columns;
+    running.push_back(sums[line] += value);
+    if (value <= greatest[line]) continue;
+    greatest[line] = value;
+    greatest_at[line] = i / columns % rows;
+  }
+  const Tensor x = Tensor::upload(client(), values, {batches, rows, columns});
+  EXPECT_EQ(sum(x, 1).download<std::int64_t>(), sums);
+  EXPECT_EQ(argmax(x, 1).download<std::int64_t>(), greatest_at);
+  EXPECT_EQ(scan(x, 1).download<std::int64_t>(), running);
+}
+
 TEST_P(Tensors, AxesAreGivenAsANumberOrAList) {
   const Tensor x = Tensor::full(client(), {2, 3, 4}, 1);
   EXPECT_EQ(sum(x, {0, -1}).download<float>(), std::vector(3, 8.F));
