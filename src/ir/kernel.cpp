@@ -47,6 +47,12 @@ Regions::Regions(const Kernel& kernel)
   }
 }
 
+Id Regions::loop_around(Id id) const {
+  Id region = parent(id);
+  while (region != no_id && kernel_[region].op != Op::repeat) region = parent(region);
+  return region;
+}
+
 std::vector<Id> Regions::phis(Id opener) const {
   std::vector<Id> found;
   Id id = (kernel_[opener].op == Op::scope ? end_[opener] : opener) + 1;

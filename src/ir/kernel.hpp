@@ -126,6 +126,8 @@ class Regions {
 
   /// The innermost opening instruction around `id`, or `no_id`. An opener and its `end` are outside their own region.
   Id parent(Id id) const { return parent_[id]; }
+  /// The innermost `repeat` around `id`, or `no_id`.
+  Id loop_around(Id id) const;
   /// The `end` of the region that `opener`, or an `else_`, starts.
   Id end(Id opener) const { return end_[opener]; }
   /// Where an `if_`'s first side stops: its `else_` or its `end`.

@@ -140,6 +140,48 @@ TEST_P(Conformance, ThreadsGatherWholeStructs) {
   check_gathered_fields<uint64_t>(client());
 }
 
+/// Each thread stores `Stride` elements from its neighbour, and must leave those between as they were.
+template <class T, int Stride>
+void check_spaced_stores(const Client& client) {
+  const Kernel space{"space", [](k::I32 first, k::U32 idle, k::Out<T> y) {
+                       auto t = k::global_id().x;
+                       k::exit_if(t == idle);
+                       y[first + k::cast<int>(t) * Stride] = k::cast<T>(t + 1);
+                     }};
+  constexpr int reach = (threads - 1) * (Stride < 0 ? -Stride : Stride);
+  for (const auto& [shift, idle] : {std::pair(0, threads), {0, 40U}, {1, threads}, {-1, threads}, {-1, 40U}}) {
+    expect_as_interpreted(client, shift != 0, [&](const Client& on) {
+      auto y = scrambled<T>(on, reach + 33);
+      on.launch(space, grid, (Stride < 0 ? reach : 0) + shift, idle, y.slice(16, reach + 1));
+      return y;
+    });
+  }
+}
+
+TEST_P(Conformance, ThreadsStoreApartFromEachOther) {
+  check_spaced_stores<std::uint8_t, 7>(client());
+  check_spaced_stores<uint32_t, -6>(client());
+  check_spaced_stores<uint32_t, 9>(client());
+  check_spaced_stores<uint64_t, 8>(client());
+}
+
+TEST_P(Conformance, ThreadsScatterOverASmallBufferOrALargeOne) {
+  const Kernel scatter{"scatter", [](k::In<uint32_t> places, k::Out<uint64_t> y) {
+                         auto t = k::global_id().x;
+                         y[places[t]] = k::cast<uint64_t>(t + 1) * 0x100000001U;
+                       }};
+  for (const uint32_t count : {199, 140'009}) {
+    for (const uint32_t stray : {count - 1, count}) {
+      expect_as_interpreted(client(), stray == count, [&](const Client& on) {
+        auto y = on.zeros<uint64_t>(count + 1);
+        const auto places = tabulate(threads, [&](uint32_t t) { return t == 70 ? stray : t * 7919 % (count - 1); });
+        on.launch(scatter, grid, on.upload(places), y.slice(0, count));
+        return y;
+      });
+    }
+  }
+}
+
 TEST_P(Conformance, IndicesThatAreMostlyCloseNeedNotBe) {
   const Kernel scale{"scale", [](k::In<uint32_t> x, k::U32 over, k::U32 under, k::Out<uint32_t> y) {
                        auto t = k::global_id().x;

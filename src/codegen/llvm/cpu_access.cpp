@@ -41,13 +41,44 @@ Lanes load_uniform(AccessSite& s, EachLane& each_lane) {
   return s.merge();
 }
 
+Value* can_list(AccessSite& s) {
+  return s.it.in_range || (!s.checked && s.index_type == ir::Type::u32) ? s.b.getTrue() : s.lanes_fit();
+}
+
 void try_gather(AccessSite& s) {
-  const bool small = s.it.in_range || (!s.checked && s.index_type == ir::Type::u32);
-  s.attempt(small ? s.b.getTrue() : s.lanes_fit(), true, [&] {
+  s.attempt(can_list(s), true, [&] {
     s.list_indices();
     return s.w.each_part([&](unsigned part) {
       return s.load_each_lane([&](unsigned lane) { return s.listed_element(s.b.getInt64(part * s.lanes + lane)); });
     });
+  });
+}
+
+/// For a group with no lane masked off, which then needs no test for each.
+void try_scatter(AccessSite& s, bool is_unforeseen) {
+  constexpr std::uint64_t cached_bytes = 1 << 20;
+  Builder& b = s.b;
+  const auto for_each_lane = [&](const auto& body) {
+    // A loop over the parts, since written out they would take long to compile.
+    s.w.count_up(b.getInt64(0), b.getInt64(s.w.grouping.parts()), [&](Value* part) {
+      for (unsigned lane = 0; lane < s.lanes; ++lane)
+        body(b.CreateAdd(b.CreateMul(part, b.getInt64(s.lanes)), b.getInt64(lane)));
+    });
+  };
+  s.attempt(b.CreateAnd(s.all_active(), can_list(s)), true, [&] {
+    s.list_indices();
+    s.set_aside(1, s.it.operands[1]);
+    if (is_unforeseen && s.memory.space == ir::Space::buffer) {
+      // Stores wait for their lines one after another, while prefetches overlap.
+      BasicBlock* asked = s.w.new_block();
+      s.w.jump_if(b.CreateICmpULE(s.length, b.getInt64(cached_bytes / s.memory.element_size)), asked);
+      for_each_lane([&](Value* lane) { s.frame.prefetch(s.listed_element(lane), Prefetch::to_write); });
+      s.w.start_block(asked);
+    }
+    for_each_lane([&](Value* lane) {
+      s.store(s.load(s.w.arithmetic.type(s.type), s.lane_of(1, s.type, lane)), s.listed_element(lane));
+    });
+    return Lanes();
   });
 }
 
@@ -61,6 +92,7 @@ CpuAccesses::CpuAccesses(GroupWriter& writer, CpuFrame& frame)
                writer.grouping.lanes == 1
                    ? ReadAheads()
                    : plan_read_aheads(writer.kernel, writer.regions, writer.divergence, spreads_)),
+      prefetches_(writer, spreads_),
       atomics_(writer, frame) {}
 
 void CpuAccesses::before_loop(Id repeat, const std::optional<CountedAccesses>& counted) {
@@ -73,15 +105,16 @@ void CpuAccesses::before_loop(Id repeat, const std::optional<CountedAccesses>& c
     const std::uint32_t memory = w_.kernel[access].memory;
     Value* offset = b.CreateMul(b.CreateZExt(w_.scalar(counted->first), b.getInt64Ty()),
                                 b.getInt64(w_.kernel.memories[memory].element_size));
-    b.CreateIntrinsic(llvm::Intrinsic::prefetch, {b.getPtrTy()},
-                      {b.CreatePtrAdd(frame_.address(memory), b.CreateAdd(offset, b.getInt64(ahead))), b.getInt32(0),
-                       b.getInt32(3), b.getInt32(1)});
+    frame_.prefetch(b.CreatePtrAdd(frame_.address(memory), b.CreateAdd(offset, b.getInt64(ahead))),
+                    Prefetch::to_first_level);
   }
 }
 
 Lanes CpuAccesses::write(Id access) {
-  AccessSite s(w_, frame_, access);
-  const bool mostly_equal = spreads_[s.index] == Spread::none;
+  AccessSite s(w_, frame_, access, spreads_[w_.kernel[access].operands[0]]);
+  const bool mostly_equal = s.spread == Spread::none;
+  try_streaming(s);
+  prefetches_.write(s);
   if (s.lanes == 1) {
     // A thread alone has only the last way.
   } else if (s.it.op == Op::load && !w_.divergence.varies(access)) {
@@ -97,6 +130,8 @@ Lanes CpuAccesses::write(Id access) {
     if (!s.is_local) try_nearby(s, mostly_equal);
     if (!s.is_settled() && s.it.op == Op::load) try_gather(s);
   }
+  if (!s.is_settled() && s.it.op == Op::store && s.lanes > 1 && s.spread == Spread::wide)
+    try_scatter(s, !prefetches_.foresees(access));
   if (s.is_settled()) return s.merge();
 
   if (const CpuAtomics::Tally* tally = atomics_.tally_of(s.it.memory)) {

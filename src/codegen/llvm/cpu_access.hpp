@@ -4,6 +4,7 @@
 
 #include "codegen/llvm/cpu_atomics.hpp"
 #include "codegen/llvm/cpu_each_lane.hpp"
+#include "codegen/llvm/cpu_prefetch.hpp"
 #include "codegen/llvm/cpu_windows.hpp"
 
 namespace anydev::codegen {
@@ -25,6 +26,7 @@ class CpuAccesses {
   CpuFrame& frame_;
   std::vector<Spread> spreads_;
   CpuWindows windows_;
+  CpuPrefetches prefetches_;
   CpuAtomics atomics_;
   EachLane each_lane_;
 };

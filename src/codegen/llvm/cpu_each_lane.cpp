@@ -52,6 +52,18 @@ Lanes access_alone(AccessSite& s, bool locked) {
   return {s.load(s.w.arithmetic.type(s.type), result)};
 }
 
+/// `mask` has some bit set.
+void for_each_lane(AccessSite& s, Value* mask, llvm::function_ref<void(Value* lane)> body) {
+  Value* pending = s.w.new_variable(s.b.getInt64Ty());
+  s.b.CreateStore(mask, pending);
+  BasicBlock* top = s.w.start_block();
+  Value* bits = s.b.CreateLoad(s.b.getInt64Ty(), pending);
+  body(s.b.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, bits, s.b.getTrue()));
+  Value* rest = s.b.CreateAnd(bits, s.b.CreateSub(bits, s.b.getInt64(1)));
+  s.b.CreateStore(rest, pending);
+  s.w.jump_if(s.b.CreateIsNotNull(rest), top);
+}
+
 /// Its parameters are the scratch, the site's base, length and number, the mask, and the operands that lanes share.
 void write_loop(AccessSite s, llvm::Function& function, bool locked) {
   const Builder::InsertPointGuard guard(s.b);
@@ -61,22 +73,25 @@ void write_loop(AccessSite s, llvm::Function& function, bool locked) {
   s.base = parameter++;
   s.length = parameter++;
   s.site = parameter++;
-  Value* pending = s.w.new_variable(s.b.getInt64Ty());
-  s.b.CreateStore(parameter++, pending);
-
-  BasicBlock* top = s.w.start_block();
-  Value* bits = s.b.CreateLoad(s.b.getInt64Ty(), pending);
-  Value* lane = s.b.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, bits, s.b.getTrue());
-  Lanes operands;
-  for (unsigned i = 0; i < s.it.operands.size(); ++i) {
+  Value* mask = parameter++;
+  Lanes shared;
+  for (const Id operand : s.it.operands)
+    shared.push_back(s.w.divergence.is_group_uniform(operand) ? parameter++ : nullptr);
+  const auto operand_of = [&](unsigned i, Value* lane) {
     const ir::Type type = s.w.kernel[s.it.operands[i]].type;
-    const bool shared = s.w.divergence.is_group_uniform(s.it.operands[i]);
-    operands.push_back(shared ? parameter++ : s.load(s.w.arithmetic.type(type), s.lane_of(i, type, lane)));
+    return shared[i] != nullptr ? shared[i] : s.load(s.w.arithmetic.type(type), s.lane_of(i, type, lane));
+  };
+
+  // A locked instruction holds up all later ones, so their lines would come one at a time.
+  if (locked && s.it.op > Op::store && shared[0] == nullptr) {
+    for_each_lane(s, mask,
+                  [&](Value* lane) { s.frame.prefetch(s.element(s.widen(operand_of(0, lane))), Prefetch::to_write); });
   }
-  access_lane(s, operands, lane, s.lane_of(results, s.type, lane), locked);
-  Value* rest = s.b.CreateAnd(bits, s.b.CreateSub(bits, s.b.getInt64(1)));
-  s.b.CreateStore(rest, pending);
-  s.w.jump_if(s.b.CreateIsNotNull(rest), top);
+  for_each_lane(s, mask, [&](Value* lane) {
+    Lanes operands;
+    for (unsigned i = 0; i < s.it.operands.size(); ++i) operands.push_back(operand_of(i, lane));
+    access_lane(s, operands, lane, s.lane_of(results, s.type, lane), locked);
+  });
   s.b.CreateRetVoid();
   s.frame.scratch = callers_scratch;
 }
@@ -85,9 +100,6 @@ void write_loop(AccessSite s, llvm::Function& function, bool locked) {
 
 Lanes EachLane::write(AccessSite& s, bool locked) {
   if (s.lanes == 1) return access_alone(s, locked);
-  const auto part_of = [&](unsigned temporary, ir::Type type, unsigned part) {
-    return s.lane_of(temporary, type, s.b.getInt64(std::uint64_t{part} * s.lanes));
-  };
   std::vector<std::uint64_t> kind;
   const auto note = [&](auto... facts) { (kind.push_back(static_cast<std::uint64_t>(facts)), ...); };
   note(s.it.op, s.it.combine, s.type, s.memory.element_size, s.is_local, s.checked, locked);
@@ -96,9 +108,7 @@ Lanes EachLane::write(AccessSite& s, bool locked) {
     const Id operand = s.it.operands[i];
     const bool shared = s.w.divergence.is_group_uniform(operand);
     note(s.w.kernel[operand].type, shared);
-    if (shared) arguments.push_back(s.w.scalar(operand));
-    for (unsigned part = 0; !shared && part < s.w.grouping.parts(); ++part)
-      s.store(s.w.vector(operand, part), part_of(i, s.w.kernel[operand].type, part));
+    shared ? arguments.push_back(s.w.scalar(operand)) : s.set_aside(i, operand);
   }
 
   llvm::Function*& loop = loops_[kind];
@@ -114,7 +124,9 @@ Lanes EachLane::write(AccessSite& s, bool locked) {
   }
   s.b.CreateCall(loop, arguments);
   if (s.it.op == Op::store) return {};
-  return s.w.each_part([&](unsigned part) { return s.load(s.vector_type(), part_of(results, s.type, part)); });
+  return s.w.each_part([&](unsigned part) {
+    return s.load(s.vector_type(), s.lane_of(results, s.type, s.b.getInt64(std::uint64_t{part} * s.lanes)));
+  });
 }
 
 }  // namespace anydev::codegen

@@ -141,4 +141,11 @@ void CpuFrame::note_streaming() {
 
 Value* CpuFrame::address_of_zero() { return scratch_at(offsetof(CpuScratchHeader, zero)); }
 
+void CpuFrame::prefetch(Value* address, Prefetch kind) {
+  Builder& b = w_.b;
+  b.CreateIntrinsic(llvm::Intrinsic::prefetch, {b.getPtrTy()},
+                    {address, b.getInt32(kind == Prefetch::to_write ? 1 : 0),
+                     b.getInt32(kind == Prefetch::to_second_level ? 2 : 3), b.getInt32(1)});
+}
+
 }  // namespace anydev::codegen

@@ -8,6 +8,8 @@
 
 namespace anydev::codegen {
 
+enum class Prefetch : std::uint8_t { to_first_level, to_second_level, to_write };
+
 /// The memory that a `CpuEntry` works with: its launch's arguments, and its thread's scratch, which is laid out here.
 /// The arrays there have a margin of a group's widest interleaved access on either side.
 class CpuFrame {
@@ -49,6 +51,8 @@ class CpuFrame {
   void record_fault(llvm::Value* site_plus_one, llvm::Value* index);
   llvm::Value* address_of_zero();
   void note_streaming();
+  /// A hint, for which any address will do.
+  void prefetch(llvm::Value* address, Prefetch kind);
 
  private:
   struct Array {

@@ -9,7 +9,7 @@ namespace anydev::codegen {
 using llvm::BasicBlock;
 using llvm::Value;
 
-AccessSite::AccessSite(GroupWriter& writer, CpuFrame& memories, ir::Id access)
+AccessSite::AccessSite(GroupWriter& writer, CpuFrame& memories, ir::Id access, Spread guessed)
     : w(writer),
       b(writer.b),
       frame(memories),
@@ -18,6 +18,7 @@ AccessSite::AccessSite(GroupWriter& writer, CpuFrame& memories, ir::Id access)
       memory(writer.kernel.memories[it.memory]),
       index(it.operands[0]),
       index_type(writer.kernel[index].type),
+      spread(guessed),
       type(writer.kernel.accessed_type(it)),
       size(ir::byte_size(type)),
       lanes(writer.grouping.lanes),
@@ -76,6 +77,11 @@ Value* AccessSite::lane_of(unsigned temporary, ir::Type held, Value* lane) {
   return b.CreateGEP(w.arithmetic.type(held), frame.temporary(temporary), lane);
 }
 
+void AccessSite::set_aside(unsigned temporary, ir::Id value) {
+  for (unsigned part = 0; part < w.grouping.parts(); ++part)
+    store(w.vector(value, part), lane_of(temporary, w.kernel[value].type, b.getInt64(std::uint64_t{part} * lanes)));
+}
+
 Value* AccessSite::load_each_lane(llvm::function_ref<Value*(unsigned)> address_of) {
   Value* part = llvm::PoisonValue::get(vector_type());
   for (unsigned lane = 0; lane < lanes; ++lane)
@@ -105,6 +111,10 @@ Value* AccessSite::index_fits(std::int64_t stride) {
   for (unsigned lane = 0; lane < w.grouping.width; lane += run)
     fits = b.CreateAnd(fits, run_fits(w.scalar(index, lane), stride, run));
   return fits;
+}
+
+Value* AccessSite::all_active() {
+  return partial ? b.CreateNot(w.any({b.CreateNot(b.CreateAnd(w.mask(id)))})) : b.getTrue();
 }
 
 Value* AccessSite::no_active_lane(llvm::function_ref<Value*(Value*, unsigned)> test) {

@@ -10,7 +10,7 @@ namespace anydev::codegen {
 /// make it, which are tried in turn at run time.
 class AccessSite {
  public:
-  AccessSite(GroupWriter& writer, CpuFrame& frame, ir::Id id);
+  AccessSite(GroupWriter& writer, CpuFrame& frame, ir::Id id, Spread spread);
 
   GroupWriter& w;
   Builder& b;
@@ -20,6 +20,8 @@ class AccessSite {
   const ir::Memory& memory;
   const ir::Id index;
   const ir::Type index_type;
+  /// Of the index.
+  const Spread spread;
   /// Of what is moved.
   const ir::Type type;
   const std::int64_t size;
@@ -49,6 +51,8 @@ class AccessSite {
   void store(llvm::Value* value, llvm::Value* address);
   /// In one of the frame's temporaries.
   llvm::Value* lane_of(unsigned temporary, ir::Type held, llvm::Value* lane);
+  /// Puts all lanes of a value there.
+  void set_aside(unsigned temporary, ir::Id value);
   /// A part, from an address for each lane. On an AMD EPYC this beats the gather instructions.
   llvm::Value* load_each_lane(llvm::function_ref<llvm::Value*(unsigned lane)> address_of);
 
@@ -56,6 +60,7 @@ class AccessSite {
   llvm::Value* run_fits(llvm::Value* first, std::int64_t stride, unsigned count);
   /// The same for all runs of an index that does not vary.
   llvm::Value* index_fits(std::int64_t stride);
+  llvm::Value* all_active();
   llvm::Value* no_active_lane(llvm::function_ref<llvm::Value*(llvm::Value* at, unsigned part)> test);
   /// Whether, in each active lane, `count` elements from `shift` past the index are in range and below 2^31.
   llvm::Value* lanes_fit(std::int64_t shift = 0, std::uint64_t count = 1);

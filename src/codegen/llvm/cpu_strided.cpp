@@ -23,24 +23,22 @@ bool has_masked_stores(const AccessSite& s) { return s.w.target.machine == Machi
 /// AVX2's are slow on AMD, so they are only for a group that has some lane masked off.
 bool has_slow_masked_stores(const AccessSite& s) { return s.w.target.machine == Machine::x86_64_v3 && s.size >= 4; }
 
-bool interleaves(const AccessSite& s, std::int64_t step) {
-  return step % s.size == 0 && step != 0 && std::abs(step) <= widest_interleave * s.size;
+bool interleaves(const AccessSite& s, std::int64_t step, std::int64_t widest = widest_interleave) {
+  return step % s.size == 0 && step != 0 && std::abs(step) <= widest * s.size;
 }
 
 /// Whether lanes that are `step` bytes apart can be moved a vector at a time.
 bool can_step(const AccessSite& s, std::int64_t step) {
-  return s.it.op == Op::load || std::abs(step) == s.size || (interleaves(s, step) && has_masked_stores(s));
+  // A masked store that takes two lanes still beats a scatter.
+  const std::int64_t widest = std::max<std::int64_t>(widest_interleave, s.lanes / 2);
+  return s.it.op == Op::load || std::abs(step) == s.size || (interleaves(s, step, widest) && has_masked_stores(s));
 }
 
 /// No other thread of the host sees shared or local memory, so there a store can write back what it must not change.
 bool blends(const AccessSite& s) { return s.memory.space != ir::Space::buffer; }
 
-Value* all_active(AccessSite& s) {
-  return s.partial ? s.b.CreateNot(s.w.any({s.b.CreateNot(s.b.CreateAnd(s.w.mask(s.id)))})) : s.b.getTrue();
-}
-
 Value* can_mask(AccessSite& s) {
-  return s.it.op == Op::load || blends(s) || has_masked_stores(s) ? s.b.getTrue() : all_active(s);
+  return s.it.op == Op::load || blends(s) || has_masked_stores(s) ? s.b.getTrue() : s.all_active();
 }
 
 /// The vectors that cover a part's lanes without passing either end: the last one overlaps the one before.
@@ -126,11 +124,15 @@ Value* permute(AccessSite& s, Value* address, Value* places) {
 /// A buffer this large would pass through the caches anyway.
 constexpr std::uint64_t least_streamed = 64 << 20;
 
-/// Writes the way that stores whole cache lines without reading them first, which saves a third of a copy's traffic.
+}  // namespace
+
 void try_streaming(AccessSite& s) {
   constexpr std::int64_t line = 64;
   GroupWriter& w = s.w;
   Builder& b = s.b;
+  if (s.it.op != Op::store || s.lanes == 1 || w.divergence.varies(s.index) || w.divergence.shape(s.index).stride != 1 ||
+      s.memory.element_size != s.size)
+    return;
   if (w.target.machine == Machine::neon || s.lanes * s.size < 16 || w.grouping.width * s.size < line ||
       w.run_length(s.index) != w.grouping.width || !s.frame.is_only_used_by(s.it.memory, Op::store))
     return;
@@ -139,7 +141,7 @@ void try_streaming(AccessSite& s) {
   BasicBlock* otherwise = w.new_block();
   w.jump_if(b.CreateNot(b.CreateAnd(pays, s.frame.is_apart_from_all(s.it.memory))), otherwise);
   Value* aligned = b.CreateIsNull(b.CreateAnd(b.CreatePtrToInt(first, b.getInt64Ty()), line - 1));
-  s.attempt(b.CreateAnd(b.CreateAnd(s.index_fits(1), aligned), all_active(s)), true, [&] {
+  s.attempt(b.CreateAnd(b.CreateAnd(s.index_fits(1), aligned), s.all_active()), true, [&] {
     for (unsigned part = 0; part < w.grouping.parts(); ++part) {
       const std::int64_t bytes = s.lanes * s.size;
       b.CreateAlignedStore(w.vector(s.it.operands[1], part), past(s, first, part * bytes),
@@ -152,8 +154,6 @@ void try_streaming(AccessSite& s) {
   });
   w.start_block(otherwise);
 }
-
-}  // namespace
 
 void try_linear(AccessSite& s) {
   GroupWriter& w = s.w;
@@ -169,7 +169,6 @@ void try_linear(AccessSite& s) {
   }
   const std::int64_t step = s.is_local ? s.size : stride * s.memory.element_size;
   if (!can_step(s, step)) return;
-  if (s.it.op == Op::store && step == s.size) try_streaming(s);
   const unsigned run = w.run_length(s.index);
   // Some lane is active and in range, so the others are within the frame's margin, where they do no harm.
   const bool near = s.it.in_range && blends(s) && run == w.grouping.width && interleaves(s, step);

@@ -6,6 +6,9 @@
 
 namespace anydev::codegen {
 
+/// Writes the way that stores whole cache lines without reading them first, which saves a third of a copy's traffic.
+void try_streaming(AccessSite& site);
+
 /// Writes the way for a load or a store whose index does not vary, if there is one.
 void try_linear(AccessSite& site);
 

@@ -11,6 +11,8 @@ using llvm::Value;
 
 constexpr unsigned word_bytes = 4;
 constexpr unsigned piece_words = window_piece / word_bytes;
+/// In bytes. A group has more rows than the processor follows by itself.
+constexpr std::uint64_t lead = 128;
 using Square = std::array<Value*, piece_words>;
 
 /// Transposes each 4 x 4 square of words, by shuffles that stay within 128 bits, which every instruction set has.
@@ -88,6 +90,9 @@ void CpuWindows::fill(AccessSite& s, const ReadAhead& window, const State& state
       Lanes starts;
       for (unsigned lane = row; lane < s.lanes; lane += piece_words)
         starts.push_back(s.listed_element(b.CreateAdd(first_lane, b.getInt64(lane))));
+      for (Value* start : starts) {
+        if (window.is_read_once) frame_.prefetch(b.CreatePtrAdd(start, b.getInt64(lead)), Prefetch::to_first_level);
+      }
       for (std::uint64_t i = 0; i < squares.size(); ++i) {
         Lanes pieces;
         for (Value* start : starts)

@@ -261,11 +261,20 @@ void GroupWriter::write_turns(Id repeat, BasicBlock* drained, unsigned copies,
   if (target.machine == Machine::ptx) write_batches(repeat, drained);
   BasicBlock* top = start_block();
   Value* counter = vouched ? b.CreateZExt(load_slot(counted->counter)[0], b.getInt64Ty()) : nullptr;
+  Value* left = vouched && copies > 1 ? b.CreateSub(b.CreateZExt(scalar(counted->end), b.getInt64Ty()), counter) : nullptr;
   for (unsigned copy = 0; copy < copies; ++copy) {
     if (vouched) {
       for (const Id access : counted->accesses) vouched_[access] = b.CreateAdd(counter, b.getInt64(copy));
     }
-    write(repeat + 1, regions.end(repeat), drained);
+    const Id leave = regions.end(repeat) - 1;
+    if (left != nullptr) {
+      write(repeat + 1, leave, drained);
+      // A comparison with a constant spares each copy its own counter.
+      values_[kernel[leave].operands[0]] = {b.CreateICmpULE(left, b.getInt64(copy + 1))};
+      write(leave, leave + 1, drained);
+    } else {
+      write(repeat + 1, leave + 1, drained);
+    }
     set_phis(phis, 1);
   }
   vouched_.clear();

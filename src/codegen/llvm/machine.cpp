@@ -4,6 +4,7 @@
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Transforms/InstCombine/InstCombine.h>
 #include <llvm/Transforms/Scalar.h>
 #include <llvm/Transforms/Utils.h>
@@ -32,8 +33,8 @@ MachineName name_of(Target target, const ir::Kernel& kernel) {
   constexpr const char* x86 = "x86_64-unknown-linux-gnu";
   switch (target.machine) {
     case Machine::x86_64: return {x86, "x86-64", ""};
-    case Machine::x86_64_v3: return {x86, "x86-64-v3", "+fast-gather"};
-    case Machine::x86_64_v4: return {x86, "x86-64-v4", ""};
+    case Machine::x86_64_v3: return {x86, "x86-64-v3", "+fast-gather,+prfchw"};
+    case Machine::x86_64_v4: return {x86, "x86-64-v4", "+prfchw"};
     case Machine::ptx:
       // This one runs on no later card.
       if (kernel.has(ir::Op::group_product)) return {"nvptx64-nvidia-cuda", "sm_90a", "+ptx80"};
@@ -42,11 +43,19 @@ MachineName name_of(Target target, const ir::Kernel& kernel) {
   }
 }
 
+void set_up_llvm() {
+  register_targets();
+  // Intel's cores from Skylake to Comet Lake decode a loop anew in each turn if a jump in it meets a 32-byte boundary.
+  // The options are this plug-in's own, since it keeps its LLVM private.
+  if (llvm::cl::Option* padding = llvm::cl::getRegisteredOptions().lookup("x86-branches-within-32B-boundaries"))
+    padding->addOccurrence(0, padding->ArgStr, "true");
+}
+
 }  // namespace
 
 std::unique_ptr<llvm::TargetMachine> make_machine(Target target, const ir::Kernel& kernel) {
   static std::once_flag registered;
-  std::call_once(registered, register_targets);
+  std::call_once(registered, set_up_llvm);
   const MachineName name = name_of(target, kernel);
   const llvm::Triple triple(name.triple);
   std::string error;

@@ -129,6 +129,7 @@ class Planner {
     }
     window.loop = loop;
     window.step = step;
+    window.is_read_once = regions_.loop_around(loop) == ir::no_id;
     window.bytes = step == 1 ? window_piece : usual_window;
     window.written = std::move(written);
   }

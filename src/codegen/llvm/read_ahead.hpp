@@ -24,6 +24,8 @@ struct ReadAhead {
   /// The loop in whose later turns the loads are still in the window, or `no_id`; and how far they move in a turn.
   ir::Id loop = ir::no_id;
   std::uint32_t step = 0;
+  /// That loop is in no other, so its rows are probably not in the cache.
+  bool is_read_once = false;
   /// From the window's start to the end of the last field that one turn reads.
   std::uint32_t span = 0;
   /// The buffers that are written meanwhile, and so must lie elsewhere.
