@@ -101,7 +101,7 @@ unsigned choose_copies(const ir::Kernel& kernel, const ir::Regions& regions, Gro
   constexpr Id short_loop = 24;
   const auto body = std::span(kernel.code).subspan(repeat + 1, regions.end(repeat) - repeat - 1);
   const bool innermost = std::ranges::count(body, Op::repeat, &ir::Instruction::op) == 0;
-  return grouping.width == 1 && innermost && body.size() <= short_loop ? 4 : 1;
+  return grouping.width == 1 && innermost && body.size() <= short_loop ? 8 : 1;
 }
 
 bool is_faster_unfused(const ir::Kernel& kernel, Grouping grouping, Id value) {
