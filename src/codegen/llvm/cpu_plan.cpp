@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "codegen/cpu_rows.hpp"
+#include "codegen/llvm/read_ahead.hpp"
 #include "ir/limits.hpp"
 #include "ir/liveness.hpp"
 
@@ -71,6 +72,18 @@ std::uint32_t most_accesses_between_barriers(const ir::Kernel& kernel) {
   return most;
 }
 
+Grouping grouping_of(const ir::Kernel& kernel, std::uint32_t lanes, std::uint32_t width) {
+  return {lanes, width, (kernel.block_size() + width - 1) / width, kernel.block_size() % width != 0};
+}
+
+/// Whether each thread goes quickly along a row of its own.
+bool walks_rows(const ir::Kernel& kernel, Grouping grouping) {
+  const ir::Regions regions(kernel);
+  const Divergence divergence(kernel, regions, grouping);
+  return std::ranges::any_of(plan_read_aheads(kernel, regions, divergence, guess_spreads(kernel, divergence)).windows,
+                             [](const ReadAhead& window) { return window.step >= 4; });
+}
+
 Grouping vector_grouping(const ir::Kernel& kernel, Target target) {
   const std::uint32_t threads = kernel.block_size();
   const std::uint32_t lanes = choose_lanes(kernel, target);
@@ -86,7 +99,10 @@ Grouping vector_grouping(const ir::Kernel& kernel, Target target) {
   std::uint32_t width = std::clamp(std::bit_ceil(threads), lanes, lanes * parts);
   if (width > lanes && threads % width == width / 2) width /= 2;
   if (has(kernel, ir::is_warp_operation)) width = ir::warp_size;
-  return {lanes, width, (threads + width - 1) / width, threads % width != 0};
+  // A processor reads ahead in about this many streams.
+  constexpr std::uint32_t most_rows = 32;
+  if (width > most_rows && walks_rows(kernel, grouping_of(kernel, lanes, width))) width = most_rows;
+  return grouping_of(kernel, lanes, width);
 }
 
 }  // namespace
