@@ -20,6 +20,14 @@ constexpr std::int64_t bytes_ahead = 2048;
 /// Each costs time to compile.
 constexpr std::size_t most_leads = 16;
 
+std::vector<bool> find_values_from_memory(const ir::Kernel& kernel) {
+  std::vector<bool> found(kernel.size());
+  for (Id id = 0; id < kernel.size(); ++id)
+    found[id] =
+        ir::is_access(kernel[id].op) || std::ranges::any_of(kernel[id].operands, [&](Id one) { return found[one]; });
+  return found;
+}
+
 /// Lanes that are far apart share their lines with those of the next groups, or of the loop's next turns. So each group
 /// or turn asks for only a few.
 void for_some_lanes(AccessSite& s, llvm::function_ref<void(Value* index)> ask) {
@@ -66,6 +74,7 @@ CpuPrefetches::CpuPrefetches(const GroupWriter& w, const std::vector<Spread>& sp
   const ir::Kernel& kernel = w.kernel;
   const Gains by_block = guess_block_gains(kernel, w.divergence);
   const Gains by_turn = guess_turn_gains(kernel, w.regions, w.divergence);
+  const std::vector<bool> from_memory = find_values_from_memory(kernel);
   const bool is_one_row = kernel.block[0] == kernel.block_size();
   // A buffer's other accesses are mostly near its first.
   std::set<std::uint32_t> followed;
@@ -101,7 +110,9 @@ CpuPrefetches::CpuPrefetches(const GroupWriter& w, const std::vector<Spread>& sp
     if (turn.factor != ir::no_id || std::abs(turn.times) * size >= bytes_ahead) {
       if (w.grouping.groups > 1) lead(turn, turns_ahead, Prefetch::to_first_level);
     } else if (w.grouping.groups == 1) {
-      if (turn.times > 0 && spreads[index] == Spread::narrow) lead({bytes_ahead / size}, 1, Prefetch::to_first_level);
+      // What follows a row that was looked up is seldom wanted next.
+      if (turn.times > 0 && spreads[index] == Spread::narrow && !from_memory[index])
+        lead({bytes_ahead / size}, 1, Prefetch::to_first_level);
     } else if (is_one_row) {
       lead_by_blocks(1, Prefetch::to_second_level);
     }
