@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/VectorUtils.h>
 
+#include <algorithm>
 #include <array>
 
 namespace anydev::codegen {
@@ -33,6 +34,17 @@ Square transposed(Builder& b, const Square& rows, unsigned lanes) {
     for (unsigned quarter = 0; quarter < 2; ++quarter) columns.at(2 * half + quarter) = zip(upper, lower, 2, quarter);
   }
   return columns;
+}
+
+/// Whether the listed indices come round again after so many parts, as they do if a block's rows all read alike.
+Value* repeats_every(AccessSite& s, unsigned period) {
+  const auto listed = [&](std::uint64_t part) {
+    return s.load(s.w.arithmetic.type(ir::Type::u32, s.lanes), s.lane_of(0, ir::Type::u32, s.b.getInt64(part * s.lanes)));
+  };
+  return s.b.CreateNot(s.w.any(s.w.each_part([&](unsigned part) {
+    Value* own = listed(part);
+    return s.w.arithmetic.from_bits(s.b.CreateICmpNE(own, listed(part % period)));
+  })));
 }
 
 }  // namespace
@@ -82,8 +94,11 @@ void CpuWindows::fill(AccessSite& s, const ReadAhead& window, const State& state
   Builder& b = s.b;
   s.list_indices(window.shift);
   llvm::Type* piece = w_.arithmetic.type(ir::Type::f32, piece_words);
+  const unsigned parts = w_.grouping.parts();
+  const unsigned in_a_row = std::max(1U, w_.kernel.block[0] / s.lanes);
+  Value* repeat = in_a_row < parts ? repeats_every(s, in_a_row) : b.getFalse();
   // A loop over the parts, since written out they would take long to compile.
-  w_.count_up(b.getInt64(0), b.getInt64(w_.grouping.parts()), [&](Value* part) {
+  w_.count_up(b.getInt64(0), b.CreateSelect(repeat, b.getInt64(in_a_row), b.getInt64(parts)), [&](Value* part) {
     Value* first_lane = b.CreateMul(part, b.getInt64(s.lanes));
     llvm::SmallVector<Square, 4> squares(window.bytes / window_piece);
     for (unsigned row = 0; row < piece_words; ++row) {
@@ -108,6 +123,16 @@ void CpuWindows::fill(AccessSite& s, const ReadAhead& window, const State& state
     }
   });
   b.CreateStore(b.getInt64(0), state.position);
+  if (in_a_row >= parts) return;
+
+  llvm::BasicBlock* done = w_.new_block();
+  w_.jump_if(b.CreateNot(repeat), done);
+  llvm::Type* words = w_.arithmetic.type(ir::Type::u32, s.lanes);
+  for (std::uint64_t offset = 0; offset < window.bytes; offset += word_bytes) {
+    const auto at = [&](unsigned part) { return word_address(state, b.getInt64(offset), part); };
+    for (unsigned part = in_a_row; part < parts; ++part) s.store(s.load(words, at(part % in_a_row)), at(part));
+  }
+  w_.start_block(done);
 }
 
 /// `offset` is a multiple of `word_bytes`.
