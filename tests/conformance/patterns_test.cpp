@@ -165,6 +165,73 @@ TEST_P(Conformance, ThreadsStoreApartFromEachOther) {
   check_spaced_stores<uint64_t, 8>(client());
 }
 
+/// Each thread stores `Fields` neighbours out of order, and reads one back in between, through another argument.
+template <class T, int Fields, int Pitch>
+void check_records(const Client& client) {
+  const Kernel fill{"fill", [](k::I32 shift, k::U32 idle, k::In<T> x, k::Out<T> y) {
+                      auto t = k::global_id().x;
+                      k::exit_if(t == idle);
+                      auto first = k::cast<int>(t) * Pitch + shift;
+                      y[first + 1] = k::cast<T>(t * 3);
+                      k::Value<T> seen = x[t * Pitch + 1];
+                      for (int n = 2; n <= Fields; ++n)
+                        y[first + n % Fields] = k::cast<T>(k::cast<uint32_t>(seen) + t * 5 + n);
+                    }};
+  constexpr uint32_t count = (threads - 1) * Pitch + Fields;
+  for (const auto& [shift, idle, same] : {std::tuple(0, threads, false),
+                                          {0, threads, true},
+                                          {0, 40U, false},
+                                          {1, threads, false},
+                                          {-1, threads, false}}) {
+    expect_as_interpreted(client, shift != 0, [&](const Client& on) {
+      auto y = scrambled<T>(on, count + 32);
+      on.launch(fill, grid, shift, idle, same ? y.slice(16, count) : scrambled<T>(on, count), y.slice(16, count));
+      return y;
+    });
+  }
+}
+
+TEST_P(Conformance, ThreadsStoreRecordsOfTheirOwn) {
+  check_records<std::uint8_t, 3, 3>(client());
+  check_records<uint64_t, 2, 2>(client());
+  check_records<uint32_t, 4, 4>(client());
+  check_records<uint32_t, 4, 5>(client());
+  check_records<uint32_t, 7, 7>(client());
+  check_records<uint32_t, 18, 21>(client());
+}
+
+TEST_P(Conformance, ARecordMayStartInsideAStruct) {
+  const Kernel straddle{"straddle", [](k::U32 pitch, k::Out<Vec<uint32_t, 3>> y) {
+                          auto t = k::global_id().x;
+                          y[t * pitch + 1] = {t, t + 1000, t + 2000};
+                          y[t * pitch].z = t + 3000;
+                          y[t * pitch].y = t + 4000;
+                        }};
+  for (const uint32_t missing : {0, 1}) {
+    expect_as_interpreted(client(), missing != 0, [&](const Client& on) {
+      auto y = scrambled<uint32_t>(on, threads * 6);
+      on.launch(straddle, grid, 2, y.as<Vec<uint32_t, 3>>().slice(0, threads * 2 - missing));
+      return y;
+    });
+  }
+}
+
+TEST_P(Conformance, TheRowsOfABlockMayWalkTheSameRowsOrOthers) {
+  const Kernel walk{"walk", [](k::In<uint32_t> rows, k::U32 pitch, k::U32 apart, k::Out<uint32_t> sums) {
+                      auto at = k::global_id();
+                      k::Var<uint32_t> sum;
+                      for (auto j : k::range(pitch)) sum = sum * 3 + rows[(at.x + at.y / 3 * apart) * pitch + j];
+                      sums[at.y * 16 + at.x] = sum + at.y;
+                    }};
+  for (const uint32_t apart : {0, 1}) {
+    expect_as_interpreted(client(), false, [&](const Client& on) {
+      auto sums = on.zeros<uint32_t>(16 * 8);
+      on.launch(walk, {.blocks = 1, .block = {16, 8}}, scrambled<uint32_t>(on, 20 * 19), 19, apart, sums);
+      return sums;
+    });
+  }
+}
+
 TEST_P(Conformance, ThreadsScatterOverASmallBufferOrALargeOne) {
   const Kernel scatter{"scatter", [](k::In<uint32_t> places, k::Out<uint64_t> y) {
                          auto t = k::global_id().x;

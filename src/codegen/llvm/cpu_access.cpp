@@ -92,6 +92,8 @@ CpuAccesses::CpuAccesses(GroupWriter& writer, CpuFrame& frame)
                writer.grouping.lanes == 1
                    ? ReadAheads()
                    : plan_read_aheads(writer.kernel, writer.regions, writer.divergence, spreads_)),
+      records_(writer.grouping.lanes == 1 ? std::vector<WriteBehind>()
+                                          : plan_write_behinds(writer.kernel, writer.divergence, spreads_)),
       prefetches_(writer, spreads_),
       atomics_(writer, frame) {}
 
@@ -113,10 +115,15 @@ void CpuAccesses::before_loop(Id repeat, const std::optional<CountedAccesses>& c
 Lanes CpuAccesses::write(Id access) {
   AccessSite s(w_, frame_, access, spreads_[w_.kernel[access].operands[0]]);
   const bool mostly_equal = s.spread == Spread::none;
-  try_streaming(s);
+  if (!records_.serves(access)) try_streaming(s);
   prefetches_.write(s);
+  if (records_.serves(access)) records_.try_holding_back(s);
+  if (s.is_settled()) return s.merge();
+
+  bool scatters = s.spread == Spread::wide;
   if (s.lanes == 1) {
     // A thread alone has only the last way.
+    scatters = false;
   } else if (s.it.op == Op::load && !w_.divergence.varies(access)) {
     return load_uniform(s, each_lane_);
   } else if (windows_.serves(access)) {
@@ -125,12 +132,12 @@ Lanes CpuAccesses::write(Id access) {
   } else if (s.it.op != Op::load && s.it.op != Op::store) {
     atomics_.try_together(s, mostly_equal);
   } else if (!w_.divergence.varies(s.index)) {
-    try_linear(s);
+    scatters |= !try_linear(s) && s.spread == Spread::narrow;
   } else {
     if (!s.is_local) try_nearby(s, mostly_equal);
     if (!s.is_settled() && s.it.op == Op::load) try_gather(s);
   }
-  if (!s.is_settled() && s.it.op == Op::store && s.lanes > 1 && s.spread == Spread::wide)
+  if (!s.is_settled() && s.it.op == Op::store && scatters && !records_.serves(access))
     try_scatter(s, !prefetches_.foresees(access));
   if (s.is_settled()) return s.merge();
 

@@ -5,6 +5,7 @@
 #include "codegen/llvm/cpu_atomics.hpp"
 #include "codegen/llvm/cpu_each_lane.hpp"
 #include "codegen/llvm/cpu_prefetch.hpp"
+#include "codegen/llvm/cpu_records.hpp"
 #include "codegen/llvm/cpu_windows.hpp"
 
 namespace anydev::codegen {
@@ -26,6 +27,7 @@ class CpuAccesses {
   CpuFrame& frame_;
   std::vector<Spread> spreads_;
   CpuWindows windows_;
+  CpuRecords records_;
   CpuPrefetches prefetches_;
   CpuAtomics atomics_;
   EachLane each_lane_;

@@ -101,7 +101,8 @@ Grouping vector_grouping(const ir::Kernel& kernel, Target target) {
   if (has(kernel, ir::is_warp_operation)) width = ir::warp_size;
   // A processor reads ahead in about this many streams. The rows of a narrower block mostly share theirs.
   constexpr std::uint32_t most_rows = 32;
-  if (std::min(width, kernel.block[0]) > most_rows && walks_rows(kernel, grouping_of(kernel, lanes, width))) width = most_rows;
+  if (std::min(width, kernel.block[0]) > most_rows && walks_rows(kernel, grouping_of(kernel, lanes, width)))
+    width = most_rows;
   return grouping_of(kernel, lanes, width);
 }
 

@@ -155,20 +155,21 @@ void try_streaming(AccessSite& s) {
   w.start_block(otherwise);
 }
 
-void try_linear(AccessSite& s) {
+bool try_linear(AccessSite& s) {
   GroupWriter& w = s.w;
   Builder& b = s.b;
   const std::int64_t stride = ir::as_signed(s.index_type, w.divergence.shape(s.index).stride);
-  if (stride > longest_step || stride < -longest_step || (s.is_local && stride != 0)) return;
+  if (stride > longest_step || stride < -longest_step || (s.is_local && stride != 0)) return false;
   if (s.it.op == Op::store && !s.is_local && w.divergence.is_group_uniform(s.index) &&
       w.divergence.is_group_uniform(s.it.operands[1])) {
-    return s.attempt(s.index_fits(0), true, [&] {
+    s.attempt(s.index_fits(0), true, [&] {
       s.store(w.scalar(s.it.operands[1]), s.element(s.widen(w.scalar(s.index))));
       return Lanes();
     });
+    return true;
   }
   const std::int64_t step = s.is_local ? s.size : stride * s.memory.element_size;
-  if (!can_step(s, step)) return;
+  if (!can_step(s, step)) return false;
   const unsigned run = w.run_length(s.index);
   // Some lane is active and in range, so the others are within the frame's margin, where they do no harm.
   const bool near = s.it.in_range && blends(s) && run == w.grouping.width && interleaves(s, step);
@@ -183,6 +184,7 @@ void try_linear(AccessSite& s) {
   s.attempt(b.CreateAnd(fits, whole), true, [&] { return move_parts(s, step, address_of, has_masked_stores(s)); });
   if (!s.is_settled() && !llvm::isa<llvm::Constant>(whole) && has_slow_masked_stores(s))
     s.attempt(fits, true, [&] { return move_parts(s, step, address_of, true); });
+  return true;
 }
 
 void try_nearby(AccessSite& s, bool mostly_equal) {

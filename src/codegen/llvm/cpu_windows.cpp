@@ -3,43 +3,22 @@
 #include <llvm/Analysis/VectorUtils.h>
 
 #include <algorithm>
-#include <array>
+
+#include "codegen/llvm/cpu_squares.hpp"
 
 namespace anydev::codegen {
 namespace {
 
 using llvm::Value;
 
-constexpr unsigned word_bytes = 4;
-constexpr unsigned piece_words = window_piece / word_bytes;
 /// In bytes. A group has more rows than the processor follows by itself.
 constexpr std::uint64_t lead = 128;
-using Square = std::array<Value*, piece_words>;
-
-/// Transposes each 4 x 4 square of words, by shuffles that stay within 128 bits, which every instruction set has.
-Square transposed(Builder& b, const Square& rows, unsigned lanes) {
-  const auto zip = [&](Value* first, Value* second, unsigned unit, unsigned half) {
-    llvm::SmallVector<int, 16> sources;
-    for (unsigned lane = 0; lane < lanes; ++lane) {
-      const unsigned at = lane % piece_words;
-      const unsigned within = unit == 1 ? at / 2 : at % 2;
-      sources.push_back(static_cast<int>(at / unit % 2 * lanes + lane - at + 2 * half + within));
-    }
-    return b.CreateShuffleVector(first, second, sources);
-  };
-  Square columns{};
-  for (unsigned half = 0; half < 2; ++half) {
-    Value* upper = zip(rows[0], rows[1], 1, half);
-    Value* lower = zip(rows[2], rows[3], 1, half);
-    for (unsigned quarter = 0; quarter < 2; ++quarter) columns.at(2 * half + quarter) = zip(upper, lower, 2, quarter);
-  }
-  return columns;
-}
 
 /// Whether the listed indices come round again after so many parts, as they do if a block's rows all read alike.
 Value* repeats_every(AccessSite& s, unsigned period) {
   const auto listed = [&](std::uint64_t part) {
-    return s.load(s.w.arithmetic.type(ir::Type::u32, s.lanes), s.lane_of(0, ir::Type::u32, s.b.getInt64(part * s.lanes)));
+    return s.load(s.w.arithmetic.type(ir::Type::u32, s.lanes),
+                  s.lane_of(0, ir::Type::u32, s.b.getInt64(part * s.lanes)));
   };
   return s.b.CreateNot(s.w.any(s.w.each_part([&](unsigned part) {
     Value* own = listed(part);
@@ -119,7 +98,7 @@ void CpuWindows::fill(AccessSite& s, const ReadAhead& window, const State& state
     for (const Square& square : squares) {
       for (Value* column : transposed(b, square, s.lanes))
         s.store(column,
-                b.CreateGEP(b.getInt32Ty(), word_address(state, b.getInt64(word++ * word_bytes), 0), first_lane));
+                b.CreateGEP(b.getInt32Ty(), word_address(state, b.getInt64(word++ * window_word), 0), first_lane));
     }
   });
   b.CreateStore(b.getInt64(0), state.position);
@@ -128,32 +107,32 @@ void CpuWindows::fill(AccessSite& s, const ReadAhead& window, const State& state
   llvm::BasicBlock* done = w_.new_block();
   w_.jump_if(b.CreateNot(repeat), done);
   llvm::Type* words = w_.arithmetic.type(ir::Type::u32, s.lanes);
-  for (std::uint64_t offset = 0; offset < window.bytes; offset += word_bytes) {
+  for (std::uint64_t offset = 0; offset < window.bytes; offset += window_word) {
     const auto at = [&](unsigned part) { return word_address(state, b.getInt64(offset), part); };
     for (unsigned part = in_a_row; part < parts; ++part) s.store(s.load(words, at(part % in_a_row)), at(part));
   }
   w_.start_block(done);
 }
 
-/// `offset` is a multiple of `word_bytes`.
+/// `offset` is a multiple of `window_word`.
 Value* CpuWindows::word_address(const State& state, Value* offset, unsigned part) {
   Builder& b = w_.b;
-  return b.CreatePtrAdd(frame_.scratch_at(state.rows + std::uint64_t{part} * w_.grouping.lanes * word_bytes),
+  return b.CreatePtrAdd(frame_.scratch_at(state.rows + std::uint64_t{part} * w_.grouping.lanes * window_word),
                         b.CreateMul(offset, b.getInt64(w_.grouping.width)));
 }
 
 Value* CpuWindows::read(AccessSite& s, const State& state, Value* offset, unsigned part) {
   Builder& b = s.b;
-  if (s.size == word_bytes) return s.load(s.vector_type(), word_address(state, offset, part));
+  if (s.size == window_word) return s.load(s.vector_type(), word_address(state, offset, part));
   const auto words = [&](Value* at) {
     return s.load(w_.arithmetic.type(ir::Type::u32, s.lanes), word_address(state, at, part));
   };
-  if (s.size > word_bytes) {
-    return b.CreateBitCast(b.CreateShuffleVector(words(offset), words(b.CreateAdd(offset, b.getInt64(word_bytes))),
+  if (s.size > window_word) {
+    return b.CreateBitCast(b.CreateShuffleVector(words(offset), words(b.CreateAdd(offset, b.getInt64(window_word))),
                                                  llvm::createInterleaveMask(s.lanes, 2)),
                            s.vector_type());
   }
-  Value* within = b.CreateAnd(offset, word_bytes - 1);
+  Value* within = b.CreateAnd(offset, window_word - 1);
   Value* bits = b.CreateVectorSplat(s.lanes, b.CreateTrunc(b.CreateShl(within, 3), b.getInt32Ty()));
   return b.CreateTrunc(b.CreateLShr(words(b.CreateSub(offset, within)), bits), s.vector_type());
 }

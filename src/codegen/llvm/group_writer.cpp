@@ -261,7 +261,8 @@ void GroupWriter::write_turns(Id repeat, BasicBlock* drained, unsigned copies,
   if (target.machine == Machine::ptx) write_batches(repeat, drained);
   BasicBlock* top = start_block();
   Value* counter = vouched ? b.CreateZExt(load_slot(counted->counter)[0], b.getInt64Ty()) : nullptr;
-  Value* left = vouched && copies > 1 ? b.CreateSub(b.CreateZExt(scalar(counted->end), b.getInt64Ty()), counter) : nullptr;
+  Value* left =
+      vouched && copies > 1 ? b.CreateSub(b.CreateZExt(scalar(counted->end), b.getInt64Ty()), counter) : nullptr;
   for (unsigned copy = 0; copy < copies; ++copy) {
     if (vouched) {
       for (const Id access : counted->accesses) vouched_[access] = b.CreateAdd(counter, b.getInt64(copy));

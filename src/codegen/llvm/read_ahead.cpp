@@ -31,22 +31,13 @@ class Planner {
   }
 
  private:
-  /// An index as a value plus a constant. The optimiser has gathered the constants of a sum.
-  std::pair<Id, std::int64_t> split(Id index) const {
-    const ir::Instruction& it = kernel_[index];
-    if (it.op != Op::add || !ir::is_integer(it.type) || kernel_[it.operands[1]].op != Op::constant) return {index, 0};
-    const std::int64_t constant = ir::as_signed(it.type, kernel_[it.operands[1]].immediate);
-    if (constant > INT32_MAX || constant < INT32_MIN) return {index, 0};
-    return {it.operands[0], constant};
-  }
-
   /// What a value gains from each turn of the loop to the next, modulo its width.
   std::optional<std::uint64_t> step_of(Id id, Id loop, Id& budget) const {
     const ir::Instruction& it = kernel_[id];
     if (id < loop || ir::is_leaf(it.op)) return 0;
     if (it.op == Op::phi) {
       if (it.link != loop) return {};
-      const auto [earlier, gain] = split(it.operands[1]);
+      const auto [earlier, gain] = split_index(kernel_, it.operands[1]);
       return earlier == id ? std::optional<std::uint64_t>(gain) : std::nullopt;
     }
     if (!ir::is_arithmetic(it.op) || budget == 0) return {};
@@ -90,7 +81,7 @@ class Planner {
   std::map<Id, std::int64_t> neighbours(Id first, ReadAhead& window) const {
     const ir::Instruction& leader = kernel_[first];
     const std::int64_t size = kernel_.memories[leader.memory].element_size;
-    const auto [base, constant] = split(leader.operands[0]);
+    const auto [base, constant] = split_index(kernel_, leader.operands[0]);
     std::map<Id, std::int64_t> offsets;
     std::set<std::uint32_t> written;
     std::int64_t end = 0;
@@ -98,7 +89,7 @@ class Planner {
     for (Id id = first; id < last && kernel_[id].op != Op::repeat && passes(id, leader.memory, written); ++id) {
       const ir::Instruction& it = kernel_[id];
       if (it.op != Op::load || it.memory != leader.memory || plan_.places.contains(id)) continue;
-      const auto [own_base, own_constant] = split(it.operands[0]);
+      const auto [own_base, own_constant] = split_index(kernel_, it.operands[0]);
       const std::int64_t offset = (own_constant - constant) * size + static_cast<std::int64_t>(it.immediate);
       const std::int64_t shift = std::min(window.shift, own_constant - constant);
       const std::int64_t new_end = std::max(end, offset + ir::byte_size(it.type));
@@ -160,6 +151,14 @@ class Planner {
 };
 
 }  // namespace
+
+std::pair<Id, std::int64_t> split_index(const ir::Kernel& kernel, Id index) {
+  const ir::Instruction& it = kernel[index];
+  if (it.op != Op::add || !ir::is_integer(it.type) || kernel[it.operands[1]].op != Op::constant) return {index, 0};
+  const std::int64_t constant = ir::as_signed(it.type, kernel[it.operands[1]].immediate);
+  if (constant > INT32_MAX || constant < INT32_MIN) return {index, 0};
+  return {it.operands[0], constant};
+}
 
 ReadAheads plan_read_aheads(const ir::Kernel& kernel, const ir::Regions& regions, const Divergence& divergence,
                             const std::vector<Spread>& spreads) {

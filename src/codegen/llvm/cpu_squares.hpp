@@ -1,0 +1,16 @@
+#pragma once
+
+#include <array>
+
+#include "codegen/llvm/arithmetic.hpp"
+#include "codegen/llvm/read_ahead.hpp"
+
+namespace anydev::codegen {
+
+inline constexpr unsigned piece_words = window_piece / window_word;
+using Square = std::array<llvm::Value*, piece_words>;
+
+/// Transposes each 4 x 4 square of words, by shuffles that stay within 128 bits, which every instruction set has.
+Square transposed(Builder& b, const Square& rows, unsigned lanes);
+
+}  // namespace anydev::codegen
