@@ -13,6 +13,9 @@ using ir::Op;
 using llvm::BasicBlock;
 using llvm::Value;
 
+/// Each takes several times as long to compile as the last way.
+constexpr unsigned most_scatters = 16;
+
 Lanes load_uniform(AccessSite& s, EachLane& each_lane) {
   const auto load_runs = [&](bool careful) {
     Lanes runs;
@@ -137,7 +140,7 @@ Lanes CpuAccesses::write(Id access) {
     if (!s.is_local) try_nearby(s, mostly_equal);
     if (!s.is_settled() && s.it.op == Op::load) try_gather(s);
   }
-  if (!s.is_settled() && s.it.op == Op::store && scatters && !records_.serves(access))
+  if (!s.is_settled() && s.it.op == Op::store && scatters && !records_.serves(access) && ++scatters_ <= most_scatters)
     try_scatter(s, !prefetches_.foresees(access));
   if (s.is_settled()) return s.merge();
 

@@ -31,6 +31,7 @@ class CpuAccesses {
   CpuPrefetches prefetches_;
   CpuAtomics atomics_;
   EachLane each_lane_;
+  unsigned scatters_ = 0;
 };
 
 }  // namespace anydev::codegen

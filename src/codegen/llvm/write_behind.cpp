@@ -14,6 +14,8 @@ using ir::Op;
 constexpr std::size_t fewest_words = window_piece / window_word;
 /// Their values all wait in registers.
 constexpr std::size_t most_fields = 16;
+/// In a kernel, since they take twice as long to compile as others.
+constexpr std::size_t most_stores = 128;
 /// The instructions that are searched for one store's neighbours.
 constexpr Id farthest = 512;
 
@@ -57,7 +59,7 @@ std::vector<WriteBehind> plan_write_behinds(const ir::Kernel& kernel, const Dive
                                             const std::vector<Spread>& spreads) {
   std::vector<WriteBehind> plan;
   std::set<Id> taken;
-  for (Id id = 0; id < kernel.size(); ++id) {
+  for (Id id = 0; id < kernel.size() && taken.size() < most_stores; ++id) {
     const ir::Instruction& it = kernel[id];
     if (it.op != Op::store || kernel.memories[it.memory].space == ir::Space::local ||
         spreads[it.operands[0]] == Spread::none || taken.contains(id))
