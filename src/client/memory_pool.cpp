@@ -53,12 +53,12 @@ Block MemoryPool::take(std::size_t bytes, StreamId stream) {
     const auto own = std::ranges::find(blocks.rbegin(), searched, stream, &Cached::user);
     if (own != searched) std::swap(*own, blocks.back());
   }
-  const auto [memory, size, user] = blocks.back();
+  const Cached found = blocks.back();
   blocks.pop_back();
-  stats_.cached -= size;
+  stats_.cached -= found.bytes;
   ++stats_.hits;
-  note_in_use(size);
-  return {.memory = memory, .bytes = size, .user = user, .reused = true};
+  note_in_use(found.bytes);
+  return {.memory = found.memory, .bytes = found.bytes, .user = found.user, .reused = true};
 }
 
 Block MemoryPool::take_new(std::size_t bytes, StreamId stream) {

@@ -79,7 +79,7 @@ const FormKernel argmax_kernel("argmax", trace_argmax);
 Tensor room_for_totals(const Tensor& x, const Walk& walk, DType dtype) {
   const std::size_t axis = *walk.axis;
   const Shape shape = with_size(x.shape(), axis, ceil_div(x.shape()[axis], walk.piece));
-  const Tensor room = Tensor::uninitialized(x.client(), shape, dtype);
+  Tensor room = Tensor::uninitialized(x.client(), shape, dtype);
   if (!walk.across || shape[axis] == 1 || x.client().properties().vector_lanes == 0) return room;
   // Each piece's totals side by side, so that a CPU's lanes store them as one vector.
   Shape strides = dense_strides(with_size(shape, axis, 1));

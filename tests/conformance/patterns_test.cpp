@@ -225,7 +225,7 @@ TEST_P(Conformance, TheRowsOfABlockMayWalkTheSameRowsOrOthers) {
                     }};
   for (const uint32_t apart : {0, 1}) {
     expect_as_interpreted(client(), false, [&](const Client& on) {
-      auto sums = on.zeros<uint32_t>(16 * 8);
+      auto sums = on.zeros<uint32_t>(128);
       on.launch(walk, {.blocks = 1, .block = {16, 8}}, scrambled<uint32_t>(on, 20 * 19), 19, apart, sums);
       return sums;
     });
