@@ -7,7 +7,6 @@
 
 namespace anydev::codegen {
 
-inline constexpr unsigned piece_words = window_piece / window_word;
 using Square = std::array<llvm::Value*, piece_words>;
 
 /// Transposes each 4 x 4 square of words, by shuffles that stay within 128 bits, which every instruction set has.

@@ -1,7 +1,6 @@
 #include "codegen/llvm/index_gain.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace anydev::codegen {
 namespace {

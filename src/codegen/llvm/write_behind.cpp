@@ -11,7 +11,6 @@ namespace {
 using ir::Id;
 using ir::Op;
 
-constexpr std::size_t fewest_words = window_piece / window_word;
 /// Their values all wait in registers.
 constexpr std::size_t most_fields = 16;
 /// In a kernel, since they take twice as long to compile as others.
@@ -70,7 +69,7 @@ std::vector<WriteBehind> plan_write_behinds(const ir::Kernel& kernel, const Dive
     found.is_interleaved =
         fields > 1 && fields <= widest_interleave && !divergence.varies(it.operands[0]) && step <= widest_interleave &&
         step * kernel.memories[it.memory].element_size == fields * static_cast<std::size_t>(size_of(kernel, it));
-    if (!found.is_interleaved && (fields < fewest_words || size_of(kernel, it) != window_word)) continue;
+    if (!found.is_interleaved && (fields < piece_words || size_of(kernel, it) != window_word)) continue;
     taken.insert_range(found.stores);
     plan.push_back(std::move(found));
   }
