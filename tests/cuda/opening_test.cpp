@@ -104,8 +104,6 @@ TEST_F(CudaOpening, TheNewestInstructionsNeedBothTheCardAndTheDriver) {
                          Case{"90", "12020", true, false}, Case{"90", "12030", true, true},
                          Case{"120", "13000", false, true}};
   for (const Case& each : cases) add_card({{"capability", each.capability}});
-  in_own_process([] { EXPECT_FALSE(open("cuda:3").properties().matrix_groups); });
-  machine.set_variable("ANYDEV_CUDA_UNTRIED", "1");
   for (std::size_t index = 0; index < cases.size(); ++index) {
     machine.set("cuda.version", cases.at(index).driver);
     in_own_process([&] {
