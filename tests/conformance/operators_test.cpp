@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "conformance/edge_values.hpp"
 
@@ -124,6 +125,48 @@ TEST_P(Conformance, ADivisorOfZeroInOneThreadLeavesTheOthersAlone) {
   const auto quotients = client().zeros<std::int64_t>(8);
   client().launch(divide, {.blocks = 1, .block = 8}, 120, quotients);
   EXPECT_EQ(client().download(quotients), (std::vector<std::int64_t>{-30, -40, -60, -120, 120, 120, 60, 40}));
+}
+
+/// Each division is used once, so that a compiler may narrow it to the bits that are kept.
+template <class T>
+void check_low_bits_of_divisions(const Client& client) {
+  constexpr auto low_bits = [](auto a, auto b) {
+    return std::array{(a / b) & T{1},          (a / T{56}) & T{1},         (T{1000} / b) & T{1},
+                      (a % (b + T{1})) & T{1}, (a % T{57}) & T{1},         (a / (b + T{2})) & T{3},
+                      (a / T{10}) & T{255},    (a % (b + T{3})) & T{65535}};
+  };
+  const Kernel kernel{"low_bits", [](k::Value<T> a, k::Value<T> b, k::Out<T> results) {
+                        const k::U32 thread = k::thread_rank();
+                        k::U32 first = thread * 16;
+                        // What is the same in all threads may go through other units.
+                        const std::array both{decltype(low_bits)()(a, b),
+                                              decltype(low_bits)()(a + k::cast<T>(thread), b + k::cast<T>(thread))};
+                        for (std::uint32_t i = 0; i < 16; ++i) results[first + i] = both.at(i / 8).at(i % 8);
+                      }};
+  const Buffer<T> results = client.zeros<T>(32 * 16);
+  for (const T a : {T{255}, T{1234567}, static_cast<T>(0x89ABCDEF'9E3779B9)}) {
+    for (const T b : {T{2}, T{77}, static_cast<T>(0x3'00010004)}) {
+      std::vector<T> due;
+      for (T thread = 0; thread < 32; ++thread) {
+        due.append_range(low_bits(a, b));
+        due.append_range(low_bits(T(a + thread), T(b + thread)));
+      }
+      client.launch(kernel, {.blocks = 1, .block = 32}, a, b, results);
+      const std::vector<T> got = client.download(results);
+      std::set<std::size_t> wrong;
+      for (std::size_t i = 0; i < due.size(); ++i) {
+        if (got[i] != due[i]) wrong.insert(i % 16);
+      }
+      EXPECT_EQ(wrong, std::set<std::size_t>()) << sizeof(T) << " bytes: " << a << " and " << b;
+    }
+  }
+}
+
+TEST_P(Conformance, TheLowBitsOfAQuotientOrARemainderAreRight) {
+  check_low_bits_of_divisions<std::uint32_t>(client());
+  check_low_bits_of_divisions<std::int32_t>(client());
+  check_low_bits_of_divisions<std::uint64_t>(client());
+  check_low_bits_of_divisions<std::int64_t>(client());
 }
 
 }  // namespace

@@ -70,8 +70,8 @@ fn join(a: wide) -> u64 { return u64(a.x) | (u64(a.y) << 32u); }
 fn split(a: u64) -> wide { return wide(u32(a), u32(a >> 32u)); }
 )";
 
-// NVIDIA's compiler moves a negation from a 32-bit operand to the 64-bit product, so operands are veiled by the zeros
-// that a launch's header starts with.
+// NVIDIA's compiler moves a negation from a 32-bit operand to the 64-bit product, and gets a quotient wrong if only
+// its lowest bit is used. So these are veiled by the zeros that a launch's header starts with.
 constexpr std::string_view with_int64 = R"(
 fn veil_u64(a: wide) -> wide { return a ^ launch[0].xy; }
 fn high_product(a: u32, b: u32) -> u32 {
@@ -80,7 +80,7 @@ fn high_product(a: u32, b: u32) -> u32 {
 }
 fn divide(a: wide, b: wide) -> vec4<u32> {
   let dividend = join(veil_u64(a));
-  return vec4(split(dividend / join(b)), split(dividend % join(b)));
+  return vec4(veil_u64(split(dividend / join(b))), veil_u64(split(dividend % join(b))));
 }
 )";
 
