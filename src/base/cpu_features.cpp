@@ -31,7 +31,8 @@ std::array<std::uint32_t, 4> cpuid(std::uint32_t leaf, std::uint32_t subleaf = 0
 }
 
 CpuFeatures read_features() {
-  X86Registers registers{.leaf1_ecx = cpuid(1)[2]};
+  const auto leaf1 = cpuid(1);
+  X86Registers registers{.leaf1_eax = leaf1[0], .leaf1_ecx = leaf1[2]};
   if (constexpr int osxsave = 27; !has_bits(registers.leaf1_ecx, osxsave)) return decode(registers);
 
   std::uint32_t low = 0;
@@ -110,6 +111,9 @@ CpuFeatures decode(const X86Registers& registers) {
                        .extensions = {"sse2"},
                        .f16 = v4 && has_bits(registers.leaf7_edx, 23),
                        .bf16 = v4 && has_bits(registers.leaf7_1_eax, 5)};
+  // Intel's family 6, from Skylake, which brought CLFLUSHOPT, until Alder Lake, which brought SERIALIZE.
+  features.slow_addition = v3 && (registers.leaf1_eax >> 8U & 15U) == 6 && has_bits(registers.leaf7_ebx, 23) &&
+                           !has_bits(registers.leaf7_edx, 14);
   std::vector<std::string>& extensions = features.extensions;
   if (v3) extensions.insert(extensions.end(), {"avx2", "fma", "f16c", "bmi2"});
   if (v4) extensions.emplace_back("avx512");

@@ -30,10 +30,13 @@ struct CpuFeatures {
   /// Whether it computes in these types, and does not merely convert them.
   bool f16 = false;
   bool bf16 = false;
+  /// Whether adding floats takes as long as a fused multiply-add.
+  bool slow_addition = false;
 };
 
 /// What CPUID and XGETBV say.
 struct X86Registers {
+  std::uint32_t leaf1_eax = 0;
   std::uint32_t leaf1_ecx = 0;
   std::uint32_t leaf7_ebx = 0;
   std::uint32_t leaf7_ecx = 0;

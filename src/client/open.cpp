@@ -31,7 +31,7 @@ std::unique_ptr<runtime::Backend> open_backend(Device device, const DeviceInfo& 
   // The CPU's code follows Linux's convention on Arm, and would keep values in x18, which macOS clears at any time.
 #if !(defined(__APPLE__) && defined(__aarch64__))
   if (wanted == Runtime::cpu)
-    return runtime::cpu::open(info.name, runtime::cpu::default_machine(), *info.threads,
+    return runtime::cpu::open(info.name, runtime::cpu::default_target(), *info.threads,
                               info.memory.total.value_or(PTRDIFF_MAX));
 #endif
 #if ANYDEV_CUDA

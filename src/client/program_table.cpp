@@ -56,7 +56,7 @@ const runtime::Program& ProgramTable::find(const Specialization& wanted) {
 }
 
 std::unique_ptr<runtime::Program> ProgramTable::compile(const ir::Kernel& kernel) {
-  const std::string key = KernelCache::key(kernel, backend_.properties().target, codegen::build_id);
+  const std::string key = KernelCache::key(kernel, backend_.code_kind(), codegen::build_id);
   const std::optional<std::string> cached = cache_.find(key);
   base::log(fmt::format("preparing kernel {:?} for {}, in blocks of {}{}", kernel.name, backend_.properties().target,
                         fmt::join(kernel.block, " x "), cached ? ", from the cache" : ""));

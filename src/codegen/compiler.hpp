@@ -21,6 +21,8 @@ struct Target {
   Machine machine;
   /// For PTX, the compute capability, as in sm_90.
   std::uint32_t capability = 0;
+  /// For a CPU, that adding floats takes as long as a fused multiply-add. The code runs on others too.
+  bool slow_addition = false;
 
   bool fuses_multiply_add() const { return machine != Machine::x86_64; }
   /// The floats in one of a CPU's vectors.

@@ -93,6 +93,8 @@ struct Kernel : Signature {
   Type accessed_type(const Instruction& access) const {
     return access.op == Op::store ? code[access.operands[1]].type : access.type;
   }
+  /// Whether it is a value that a loop hands from one turn to the next.
+  bool is_carried(Id id) const { return code[id].op == Op::phi && code[code[id].link].op == Op::repeat; }
   /// Up to the end of the last scalar argument that is used.
   std::uint32_t scalar_bytes() const;
   bool has(Op op) const { return std::ranges::contains(code, op, &Instruction::op); }

@@ -142,7 +142,9 @@ class Backend {
     throw Error(Reason::invalid_argument, "the stream is not one of " + properties().name);
   }
 
-  /// The slow half of compiling, whose result the kernel cache keeps for the same IR and `Properties::target`. Empty if
+  /// All that `generate` depends on, besides the kernel.
+  virtual std::string code_kind() const { return properties().target; }
+  /// The slow half of compiling, whose result the kernel cache keeps for the same IR and `code_kind`. Empty if
   /// there is nothing worth keeping. The kernel is in traced form, verified, and within `properties()`.
   virtual std::string generate(const ir::Kernel& kernel) = 0;
   virtual std::unique_ptr<Program> load(const ir::Kernel& kernel, const std::string& generated) = 0;

@@ -9,7 +9,7 @@
 
 namespace anydev::base {
 
-constexpr X86Registers everything{~0U, ~0U, ~0U, ~0U, ~0U, ~0U, 0xE7};
+constexpr X86Registers everything{~0U, ~0U, ~0U, ~0U, ~0U, ~0U, ~0U, 0xE7};
 
 TEST(CpuFeatures, Avx512ThatTheHypervisorHasOffIsNotUsed) {
   EXPECT_EQ(decode(everything).level, InstructionSet::x86_64_v4);
@@ -33,6 +33,20 @@ TEST(CpuFeatures, ALevelNeedsAllItsParts) {
   X86Registers no_vector_lengths = everything;
   no_vector_lengths.leaf7_ebx &= ~(1U << 31U);
   EXPECT_EQ(decode(no_vector_lengths).level, InstructionSet::x86_64_v3);
+}
+
+TEST(CpuFeatures, OnlyIntelFromSkylakeToTigerLakeAddsSlowly) {
+  const auto adds_slowly = [](std::uint32_t signature, bool clflushopt, bool serialize) {
+    X86Registers registers = everything;
+    registers.leaf1_eax = signature;
+    if (!clflushopt) registers.leaf7_ebx &= ~(1U << 23U);
+    if (!serialize) registers.leaf7_edx &= ~(1U << 14U);
+    return decode(registers).slow_addition;
+  };
+  EXPECT_FALSE(adds_slowly(0x306F2, false, false)) << "Haswell";
+  EXPECT_TRUE(adds_slowly(0x50654, true, false)) << "Skylake";
+  EXPECT_FALSE(adds_slowly(0x806F8, true, true)) << "Sapphire Rapids";
+  EXPECT_FALSE(adds_slowly(0xA00F11, true, false)) << "Zen 3";
 }
 
 TEST(CpuFeatures, AgreeWithTheKernelOnThisMachine) {

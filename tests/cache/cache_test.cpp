@@ -52,7 +52,7 @@ class Cache : public ::testing::Test {
   /// As a new process would: with a client that has compiled nothing.
   static bool runs_right() {
     const Client client =
-        detail::make_client(Device::cpu(), runtime::cpu::open("cpu", runtime::cpu::default_machine(), 1));
+        detail::make_client(Device::cpu(), runtime::cpu::open("cpu", runtime::cpu::default_target(), 1));
     const auto x = client.upload(std::vector{1, 2});
     client.launch(Kernel{"scale", scale}, {.blocks = 1, .block = 2}, x);
     return client.download(x) == std::vector{factor, 2 * factor};

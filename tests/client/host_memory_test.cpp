@@ -93,7 +93,7 @@ void expect_to_double_many(const Client& client) {
 }
 
 Client with_four_threads() {
-  return detail::make_client(Device::cpu(), runtime::cpu::open("cpu", runtime::cpu::default_machine(), 4));
+  return detail::make_client(Device::cpu(), runtime::cpu::open("cpu", runtime::cpu::default_target(), 4));
 }
 
 TEST(HostMemory, AWorkerThatGetsNoneLeavesItsBlocksToOthers) {

@@ -104,7 +104,7 @@ TEST(LargeKernels, OneWhoseValuesWouldOverflowASmallStackIsRefused) {
     x[0] = k::warp_sum(there_and_back(1500, k::cast<std::uint64_t>(k::thread_rank()) + x.size64()));
   };
   under_caps([&] {
-    const Error error = error_of([&] { compile(traced(body), {runtime::cpu::default_machine()}, Output::image); });
+    const Error error = error_of([&] { compile(traced(body), runtime::cpu::default_target(), Output::image); });
     EXPECT_TRUE(says(error, Reason::missing_feature, "bytes of stack", "k::Local"));
   });
 }

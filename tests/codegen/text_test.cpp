@@ -49,7 +49,7 @@ std::vector<std::string> every_code(std::string_view users_text) {
   const ir::Kernel on_gpu = trace_with(users_text, false);
   const ir::Kernel ssa = ir::optimize(on_gpu);
   const std::array<std::uint32_t, 1> slots{};
-  return {compile(trace_with(users_text, true), {runtime::cpu::default_machine()}, Output::assembly).bytes,
+  return {compile(trace_with(users_text, true), runtime::cpu::default_target(), Output::assembly).bytes,
           compile(on_gpu, {Machine::ptx, 90}, Output::assembly).bytes, source::print_wgsl(ssa, {}, slots).text,
           source::print_msl(ssa, slots), source::print_hip(ssa)};
 }

@@ -105,7 +105,7 @@ Client client_of(const std::string& subject) {
 #endif
   const auto beside_the_host = [&](void (*compile)(const ir::Kernel&)) {
     auto host = subject.ends_with("/checker") ? runtime::check::open_checker()
-                                              : runtime::cpu::open(subject, runtime::cpu::default_machine(), 1);
+                                              : runtime::cpu::open(subject, runtime::cpu::default_target(), 1);
     if (subject.contains("/by_warps/")) {
       Properties card = host->properties();
       card.matrix_groups = false;
@@ -119,9 +119,10 @@ Client client_of(const std::string& subject) {
   }
   if (subject == "hiprtc") return beside_the_host(expect_hiprtc_to_compile);
   for (const codegen::Machine machine : runtime::cpu::host_machines()) {
-    // An odd count of threads, whatever the machine has, so that shares are ragged.
+    // An odd count of threads, whatever the machine has, so that shares are ragged; and both tunings.
+    const codegen::Target target{.machine = machine, .slow_addition = machine == codegen::Machine::x86_64_v3};
     if (subject == subject_of(machine))
-      return remember(detail::make_client(Device::cpu(), runtime::cpu::open(subject, machine, 3)));
+      return remember(detail::make_client(Device::cpu(), runtime::cpu::open(subject, target, 3)));
   }
 #if ANYDEV_METAL
   if (subject.ends_with("/ieee")) return remember(with_ieee_floats(Device::parse(base::split(subject, '/').front())));

@@ -73,11 +73,11 @@ class BlockWriter final : public GroupWriter {
 
   Value* length_of(std::uint32_t memory) override { return frame_.length(memory); }
 
-  unsigned copies_of_turn(Id repeat) const override { return choose_copies(kernel, regions, grouping, repeat); }
+  unsigned copies_of_turn(Id repeat) const override { return choose_copies(kernel, target, regions, grouping, repeat); }
   void before_loop(Id repeat, const std::optional<CountedAccesses>& counted) override {
     accesses_.before_loop(repeat, counted);
   }
-  bool keeps_unfused(Id sum) const override { return is_faster_unfused(kernel, grouping, sum); }
+  bool keeps_unfused(Id sum) const override { return is_faster_unfused(kernel, target, grouping, sum); }
 
   const Lanes& value(Id id) override {
     if (!values_[id].empty()) return values_[id];

@@ -106,6 +106,11 @@ Grouping vector_grouping(const ir::Kernel& kernel, Target target) {
   return grouping_of(kernel, lanes, width);
 }
 
+bool is_running_sum(const ir::Kernel& kernel, const ir::Instruction& it) {
+  return it.op == Op::add && ir::is_float(it.type) &&
+         std::ranges::any_of(it.operands, [&](Id operand) { return kernel.is_carried(operand); });
+}
+
 }  // namespace
 
 Grouping choose_grouping(const ir::Kernel& kernel, Target target) {
@@ -113,21 +118,19 @@ Grouping choose_grouping(const ir::Kernel& kernel, Target target) {
   return is_faster_alone(kernel, vectors) ? Grouping{.groups = kernel.block_size()} : vectors;
 }
 
-unsigned choose_copies(const ir::Kernel& kernel, const ir::Regions& regions, Grouping grouping, Id repeat) {
-  // A short scalar loop is held back by its taken branch.
+unsigned choose_copies(const ir::Kernel& kernel, Target target, const ir::Regions& regions, Grouping grouping,
+                       Id repeat) {
+  // A short scalar loop is held back by its taken branch, unless it waits longer for its sum.
   constexpr Id short_loop = 24;
   const auto body = std::span(kernel.code).subspan(repeat + 1, regions.end(repeat) - repeat - 1);
-  const bool innermost = std::ranges::count(body, Op::repeat, &ir::Instruction::op) == 0;
-  return grouping.width == 1 && innermost && body.size() <= short_loop ? 8 : 1;
+  const auto holds_back = [&](const ir::Instruction& it) {
+    return it.op == Op::repeat || (target.slow_addition && is_running_sum(kernel, it));
+  };
+  return grouping.width == 1 && body.size() <= short_loop && std::ranges::none_of(body, holds_back) ? 8 : 1;
 }
 
-bool is_faster_unfused(const ir::Kernel& kernel, Grouping grouping, Id value) {
-  const auto is_carried = [&](Id operand) {
-    return kernel[operand].op == Op::phi && kernel[kernel[operand].link].op == Op::repeat;
-  };
-  const ir::Instruction& it = kernel[value];
-  return grouping.width == 1 && it.op == Op::add && ir::is_float(it.type) &&
-         std::ranges::any_of(it.operands, is_carried);
+bool is_faster_unfused(const ir::Kernel& kernel, Target target, Grouping grouping, Id value) {
+  return grouping.width == 1 && !target.slow_addition && is_running_sum(kernel, kernel[value]);
 }
 
 std::uint64_t estimate_block_cost(const ir::Kernel& kernel, const Divergence& divergence, Grouping grouping) {
@@ -167,7 +170,7 @@ Carriage::Carriage(const ir::Kernel& kernel, const ir::Regions& regions, const D
   const std::vector<Id> last_use = ir::last_uses(kernel, regions);
   for (Id phi = 0; phi < kernel.size(); ++phi) {
     const Id loop = kernel[phi].link;
-    if (kernel[phi].op != Op::phi || kernel[loop].op != Op::repeat || !divergence.is_block_level(loop)) continue;
+    if (!kernel.is_carried(phi) || !divergence.is_block_level(loop)) continue;
     const Id next = kernel[phi].operands[1];
     const bool has_own_memory = kernel[next].op == Op::phi && divergence.is_block_level(kernel[next].link);
     if (divergence.varies(next) && !recomputed_[next] && !has_own_memory && next > phi && last_use[phi] <= next)

@@ -12,11 +12,12 @@ namespace anydev::codegen {
 Grouping choose_grouping(const ir::Kernel& kernel, Target target);
 
 /// How many times to write out a loop's body.
-unsigned choose_copies(const ir::Kernel& kernel, const ir::Regions& regions, Grouping grouping, ir::Id repeat);
+unsigned choose_copies(const ir::Kernel& kernel, Target target, const ir::Regions& regions, Grouping grouping,
+                       ir::Id repeat);
 
-/// Whether it is a running sum of a thread alone, which waits for it in each turn. An addition is quicker than a fused
-/// one.
-bool is_faster_unfused(const ir::Kernel& kernel, Grouping grouping, ir::Id value);
+/// Whether it is a running sum of a thread alone, which waits for it in each turn. On most CPUs an addition is quicker
+/// than a fused one.
+bool is_faster_unfused(const ir::Kernel& kernel, Target target, Grouping grouping, ir::Id value);
 
 /// See `Code::block_cost`.
 std::uint64_t estimate_block_cost(const ir::Kernel& kernel, const Divergence& divergence, Grouping grouping);

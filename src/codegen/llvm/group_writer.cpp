@@ -259,6 +259,7 @@ void GroupWriter::write_turns(Id repeat, BasicBlock* drained, unsigned copies,
   set_phis(phis, 0);
   before_loop(repeat, counted);
   if (target.machine == Machine::ptx) write_batches(repeat, drained);
+  if (vouched && copies == 1 && target.machine != Machine::ptx) return write_turns_to_zero(repeat, drained, *counted);
   BasicBlock* top = start_block();
   Value* counter = vouched ? b.CreateZExt(load_slot(counted->counter)[0], b.getInt64Ty()) : nullptr;
   Value* left =
@@ -278,6 +279,25 @@ void GroupWriter::write_turns(Id repeat, BasicBlock* drained, unsigned copies,
     }
     set_phis(phis, 1);
   }
+  vouched_.clear();
+  jump(top);
+}
+
+void GroupWriter::write_turns_to_zero(Id repeat, BasicBlock* drained, const CountedAccesses& counted) {
+  Value* end = b.CreateZExt(scalar(counted.end), b.getInt64Ty());
+  Value* behind = new_variable(b.getInt64Ty());
+  // The freeze and the overflow keep LLVM from going back to a counter that it compares with the end.
+  b.CreateStore(b.CreateFreeze(b.CreateSub(b.CreateZExt(scalar(counted.first), b.getInt64Ty()), end)), behind);
+  BasicBlock* top = start_block();
+  Value* now = b.CreateLoad(b.getInt64Ty(), behind);
+  for (const Id access : counted.accesses) vouched_[access] = b.CreateAdd(end, now);
+  const Id leave = regions.end(repeat) - 1;
+  write(repeat + 1, leave, drained);
+  Value* next = b.CreateBinaryIntrinsic(llvm::Intrinsic::uadd_with_overflow, now, b.getInt64(1));
+  b.CreateStore(b.CreateExtractValue(next, 0), behind);
+  values_[kernel[leave].operands[0]] = {b.CreateExtractValue(next, 1)};
+  write(leave, leave + 1, drained);
+  set_phis(regions.phis(repeat), 1);
   vouched_.clear();
   jump(top);
 }

@@ -106,6 +106,8 @@ class GroupWriter {
   void write_repeat(ir::Id repeat, llvm::BasicBlock* drained);
   void write_turns(ir::Id repeat, llvm::BasicBlock* drained, unsigned copies,
                    const std::optional<CountedAccesses>& counted, bool vouched);
+  /// Indexes from the end, so that one instruction both counts and tests.
+  void write_turns_to_zero(ir::Id repeat, llvm::BasicBlock* drained, const CountedAccesses& counted);
   /// LLVM cannot count the turns of a `StridedLoop`, so does not unroll it. This makes four at a time for as long as it
   /// can, with no tests between them, so that a GPU has all their loads under way at once.
   void write_batches(ir::Id repeat, llvm::BasicBlock* drained);

@@ -55,10 +55,6 @@ std::optional<Gain> derive(const ir::Kernel& kernel, const Divergence& divergenc
   }
 }
 
-bool is_carried(const ir::Kernel& kernel, const ir::Instruction& it) {
-  return it.op == Op::phi && kernel[it.link].op == Op::repeat;
-}
-
 }  // namespace
 
 Gains guess_block_gains(const ir::Kernel& kernel, const Divergence& divergence) {
@@ -66,8 +62,8 @@ Gains guess_block_gains(const ir::Kernel& kernel, const Divergence& divergence) 
   for (Id id = 0; id < kernel.size(); ++id) {
     const ir::Instruction& it = kernel[id];
     gains[id] = it.op == Op::block_index && it.immediate == 0 ? Gain{1}
-                : is_carried(kernel, it) ? gains[it.operands[0]]
-                                         : derive(kernel, divergence, it, [&](Id operand) { return gains[operand]; });
+                : kernel.is_carried(id) ? gains[it.operands[0]]
+                                        : derive(kernel, divergence, it, [&](Id operand) { return gains[operand]; });
   }
   return gains;
 }
@@ -78,7 +74,7 @@ Gains guess_turn_gains(const ir::Kernel& kernel, const ir::Regions& regions, con
     const ir::Instruction& it = kernel[id];
     const Id loop = regions.loop_around(id);
     if (loop == ir::no_id) continue;
-    if (!is_carried(kernel, it)) {
+    if (!kernel.is_carried(id)) {
       gains[id] = derive(kernel, divergence, it, [&](Id operand) { return operand < loop ? Gain{} : gains[operand]; });
     } else if (const ir::Instruction& next = kernel[it.operands[1]]; next.op == Op::add && ir::is_integer(it.type)) {
       const Id step = next.operands[next.operands[0] == id ? 1 : 0];

@@ -118,6 +118,8 @@ class CpuBackend final : public HostBackend {
     pool_.run(bytes, least_shared_bytes, work);
   }
 
+  std::string code_kind() const override { return properties().target + (target_.slow_addition ? "/fused" : ""); }
+
   std::string generate(const ir::Kernel& kernel) override {
     return flatten(codegen::compile(kernel, target_, codegen::Output::image, llvm_plugin()));
   }
@@ -176,21 +178,21 @@ std::vector<Machine> host_machines() {
   }
 }
 
-Machine default_machine() {
+codegen::Target default_target() {
   const std::vector<Machine> machines = host_machines();
   const char* setting = std::getenv("ANYDEV_CPU_TARGET");
   const std::string wanted = base::folded(setting != nullptr ? setting : "");
   for (const Machine machine : machines) {
-    if (wanted.empty() || wanted == to_string(machine)) return machine;
+    if (wanted.empty() || wanted == to_string(machine))
+      return {.machine = machine, .slow_addition = base::cpu_features().slow_addition};
   }
   throw Error(Reason::invalid_argument, "ANYDEV_CPU_TARGET is " + base::quote(wanted),
               "this CPU runs " + base::join_names(machines));
 }
 
-std::unique_ptr<Backend> open(std::string name, Machine machine, std::uint32_t threads, std::uint64_t memory) {
-  const codegen::Target target{machine};
+std::unique_ptr<Backend> open(std::string name, codegen::Target target, std::uint32_t threads, std::uint64_t memory) {
   return std::make_unique<CpuBackend>(Properties{.name = std::move(name),
-                                                 .target = std::string(to_string(machine)),
+                                                 .target = std::string(to_string(target.machine)),
                                                  .max_buffer_bytes = memory,
                                                  .fused_multiply_add = target.fuses_multiply_add(),
                                                  .processors = threads,
