@@ -69,10 +69,10 @@ std::unique_ptr<runtime::Program> ProgramTable::compile(const ir::Kernel& kernel
 
 ir::Kernel ProgramTable::trace(const Specialization& wanted) const {
   const Properties& device = backend_.properties();
-  ir::Kernel kernel =
-      lang::trace(wanted.kernel, wanted.config.data(),
-                  {wanted.block, backend_.has_library_math(), device.fused_multiply_add, backend_.can_print(),
-                   device.matrix_f16, device.matrix_bf16, device.matrix_groups, device.background_copies});
+  ir::Kernel kernel = lang::trace(
+      wanted.kernel, wanted.config.data(),
+      {wanted.block, backend_.has_library_math(), device.fused_multiply_add, backend_.can_print(), device.matrix_f16,
+       device.matrix_bf16, device.matrix_groups, device.background_copies, backend_.scales_floats()});
   require_features(kernel, device);
   return kernel;
 }

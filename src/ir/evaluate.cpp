@@ -69,6 +69,7 @@ std::uint64_t evaluate_real(Op op, const Bits& operands, std::uint64_t immediate
     case Op::lt: return a < b;
     case Op::le: return a <= b;
     case Op::fma: return bits(std::fma(a, b, real(2)));
+    case Op::scale: return bits(static_cast<Real>(a * std::exp2(Wide{b})));
     case Op::math: return bits(static_cast<Real>(library_math<Wide>(static_cast<MathFunction>(immediate), a, b)));
     default: not_arithmetic();
   }

@@ -47,6 +47,7 @@ constexpr auto op_names = std::to_array<std::string_view>({
     "lt",
     "le",
     "fma",
+    "scale",
     "select",
     "math",
     "load",

@@ -110,6 +110,7 @@ class Verifier {
       case lt:
       case le: return type == boolean && is_computable(first) && takes(it, {first, first});
       case fma: return is_wide_float(type) && takes(it, {type, type, type});
+      case scale: return type == Type::f32 && takes(it, {type, type});
       case math: return is_wide_float(type) && (takes(it, {type}) || takes(it, {type, type}));
       case select: return takes(it, {boolean, type, type});
       case shuffle: return is_computable(type) && takes(it, {type, Type::u32});

@@ -29,6 +29,8 @@ struct TraceOptions {
   bool matrix_groups = false;
   /// Whether to record `start_copy`, in place of loads and stores.
   bool background_copies = false;
+  /// Whether maths functions may use `scale`.
+  bool scales_floats = false;
 };
 
 /// Runs the kernel's body and gives what it recorded, verified and without dead code. Throws `invalid_kernel`.

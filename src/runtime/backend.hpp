@@ -110,6 +110,8 @@ class Backend {
   virtual const Properties& properties() const = 0;
   /// Whether it runs `math` instructions. If not, kernels are traced with anydev's own code for them.
   virtual bool has_library_math() const { return false; }
+  /// Whether it runs `scale` instructions.
+  virtual bool scales_floats() const { return false; }
   /// Whether it runs `print` instructions. If not, kernels are traced without them.
   virtual bool can_print() const { return false; }
   /// Whether its memory handles are addresses. If not, two different ones never overlap.

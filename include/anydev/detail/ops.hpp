@@ -67,6 +67,7 @@ enum class Op : std::uint8_t {
   lt,
   le,
   fma,     // fused where the device can
+  scale,   // (x, n): x times two to the whole number n, both f32; only where the device has an instruction for it
   select,  // (condition, if true, if false)
   math,    // immediate: MathFunction
 

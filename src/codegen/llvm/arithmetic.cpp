@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/PatternMatch.h>
 
 #include <cmath>
@@ -110,8 +111,22 @@ Value* Arithmetic::on_floats(Op op, llvm::ArrayRef<Value*> operands) {
     case Op::fma:
       if (!target_.fuses_multiply_add()) return b_.CreateFAdd(b_.CreateFMul(a, b), operands[2]);
       return b_.CreateIntrinsic(intrinsic::fma, {a->getType()}, operands);
+    case Op::scale: return scale(a, b);
     default: throw std::logic_error("an operation on floats has no lowering");
   }
+}
+
+Value* Arithmetic::scale(Value* x, Value* n) {
+  const unsigned lanes = lanes_of(x);
+  if (lanes == 16) {
+    constexpr unsigned current_rounding = 4;
+    return b_.CreateIntrinsic(intrinsic::x86_avx512_mask_scalef_ps_512,
+                              {x, n, x, b_.getInt16(0xFFFF), b_.getInt32(current_rounding)});
+  }
+  if (lanes == 1) return b_.CreateExtractElement(scale(b_.CreateVectorSplat(4, x), b_.CreateVectorSplat(4, n)), 0UL);
+  return b_.CreateIntrinsic(
+      lanes == 8 ? intrinsic::x86_avx512_mask_scalef_ps_256 : intrinsic::x86_avx512_mask_scalef_ps_128,
+      {x, n, x, b_.getInt8(0xFF)});
 }
 
 Value* Arithmetic::on_integers(Op op, Type scalar, Value* a, Value* b) {

@@ -32,6 +32,7 @@ class Arithmetic {
  private:
   llvm::Value* select(llvm::Value* condition, llvm::Value* a, llvm::Value* b);
   llvm::Value* on_floats(ir::Op op, llvm::ArrayRef<llvm::Value*> operands);
+  llvm::Value* scale(llvm::Value* x, llvm::Value* n);
   llvm::Value* on_integers(ir::Op op, ir::Type scalar, llvm::Value* a, llvm::Value* b);
   llvm::Value* divide(ir::Op op, ir::Type scalar, llvm::Value* a, llvm::Value* b);
   llvm::Value* round(ir::Op op, llvm::Value* x);

@@ -29,6 +29,8 @@ LogTwos<T> count_log_twos(const Value<T>& x, int offset) {
 /// `x * 2^n`, for an `n` offset by twice the bias. Two factors let it overflow, and underflow gradually.
 template <class T>
 Value<T> scale(const Value<T>& x, const Whole<T>& n) {
+  if (has_scale<T>())
+    return Value<T>(detail::emit(ir::Op::scale, detail::type_of<T>(), {x.handle(), n.value.handle()}));
   const auto first = (n.low_bits << (fraction_bits<T> - 1)) & ~fraction_mask<T>;
   return x * bit_cast<T>(first) * bit_cast<T>(bits_of(power_of_two(n)) - first);
 }

@@ -45,6 +45,11 @@ constexpr T by_type(double for_f32, double for_f64) {
 inline bool fma_is_fused() { return Tracer::current().options().fused_multiply_add; }
 
 template <class T>
+bool has_scale() {
+  return std::is_same_v<T, float> && Tracer::current().options().scales_floats;
+}
+
+template <class T>
 Word<T> bits_of(const Value<T>& x) {
   return bit_cast<Bits<T>>(x);
 }
@@ -115,11 +120,11 @@ Whole<T> nearest_whole(const Value<T>& x, double factor, int offset = 0) {
   const T shift = static_cast<T>(Bits<T>{3} << (fraction_bits<T> - 1)) + static_cast<T>(offset);
   const auto shifted = factor == 1 ? x + shift : fma(x, factor, shift);
   if constexpr (std::is_same_v<T, float>) {
-    // Through integers, since a shader compiler may cancel a sum and a difference of floats.
-    return {cast<T>(bit_cast<std::int32_t>(shifted) - std::bit_cast<std::int32_t>(shift)), bits_of(shifted)};
-  } else {
-    return {shifted - shift, bits_of(shifted)};
+    // Through integers, since a shader compiler may cancel a sum and a difference of floats. None has `scale`.
+    if (!has_scale<T>())
+      return {cast<T>(bit_cast<std::int32_t>(shifted) - std::bit_cast<std::int32_t>(shift)), bits_of(shifted)};
   }
+  return {shifted - shift, bits_of(shifted)};
 }
 
 /// The power of two whose biased exponent is in the number's low bits.

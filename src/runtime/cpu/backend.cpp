@@ -118,6 +118,7 @@ class CpuBackend final : public HostBackend {
     pool_.run(bytes, least_shared_bytes, work);
   }
 
+  bool scales_floats() const override { return target_.machine == Machine::x86_64_v4; }
   std::string code_kind() const override { return properties().target + (target_.slow_addition ? "/fused" : ""); }
 
   std::string generate(const ir::Kernel& kernel) override {
