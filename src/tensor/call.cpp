@@ -54,6 +54,14 @@ void Elements::store(const k::detail::Place& place, const Handle& value) const {
   k::detail::store(place, k::detail::emit(ir::Op::cast, type_, {value}));
 }
 
+void Elements::store(std::span<const k::detail::Place> places, std::span<const Handle> values) const {
+  // A conversion between two stores can keep them from being one.
+  std::vector<Handle> converted;
+  converted.reserve(values.size());
+  for (const Handle& value : values) converted.push_back(k::detail::emit(ir::Op::cast, type_, {value}));
+  for (std::size_t n = 0; n < values.size(); ++n) k::detail::store(places[n], converted[n]);
+}
+
 Handle Parameters::at(std::size_t place, ir::Type type) {
   return k::detail::declare_argument(type, static_cast<std::uint32_t>(place * sizeof(std::int64_t)));
 }

@@ -95,6 +95,8 @@ class Elements {
   k::detail::Place place(const k::Index& index, std::uint32_t field = 0) const;
   Handle load(const k::detail::Place& place, ir::Type as) const;
   void store(const k::detail::Place& place, const Handle& value) const;
+  /// Those that are neighbours in a pack become one access.
+  void store(std::span<const k::detail::Place> places, std::span<const Handle> values) const;
 
   template <class T>
   k::Value<T> load(const k::Index& index) const {

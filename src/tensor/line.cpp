@@ -115,13 +115,7 @@ std::vector<Handle> Line<I>::load(std::size_t operand, const Places& places, ir:
 
 template <class I>
 void Line<I>::store(std::size_t operand, const Places& places, const std::vector<Handle>& values) const {
-  const std::vector<k::detail::Place> located = locate(operand, places);
-  // A conversion between two stores can keep them from being one.
-  std::vector<Handle> converted;
-  converted.reserve(values.size());
-  for (const Handle& value : values)
-    converted.push_back(k::detail::emit(ir::Op::cast, detail::type_of(operands[operand].form.dtype), {value}));
-  for (std::size_t n = 0; n < values.size(); ++n) k::detail::store(located[n], converted[n]);
+  operands[operand].elements.store(locate(operand, places), values);
 }
 
 template <class I>

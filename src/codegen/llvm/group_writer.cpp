@@ -194,6 +194,7 @@ Lanes GroupWriter::compute(Id id) {
 
 void GroupWriter::write(Id begin, Id end, BasicBlock* drained) {
   for (Id id = begin; id < end; ++id) {
+    before(id);
     switch (kernel[id].op) {
       case Op::scope: write_scope(id, drained); break;
       case Op::repeat: write_repeat(id, drained); break;

@@ -71,6 +71,8 @@ class GroupWriter {
   virtual const Lanes& value(ir::Id id) { return values_[id]; }
   /// Where a phi's value is kept between the jump to it and its use.
   virtual llvm::Value* slot(ir::Id id, unsigned run);
+  /// Called each time that an instruction or a region is about to be written.
+  virtual void before(ir::Id /*id*/) {}
   /// How many times a loop's body is written out, each with its own way to leave.
   virtual unsigned copies_of_turn(ir::Id /*repeat*/) const { return 1; }
   /// The accesses are those that the loop's counter indexes, if the loop is written once with checks and once without.

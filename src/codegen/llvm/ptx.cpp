@@ -28,6 +28,23 @@ std::uint64_t scalars_offset(const ir::Kernel& kernel) {
   return sizeof(PtxHeader) + kernel.buffer_count() * sizeof(PtxBuffer);
 }
 
+/// The last place that a thread passes before any access to a buffer, outside innermost loops. `no_id` if it has none.
+Id find_start_of_accesses(const ir::Kernel& kernel, const ir::Regions& regions) {
+  Id start = ir::no_id;
+  for (Id id = 0; id < kernel.size(); ++id) {
+    const ir::Instruction& it = kernel[id];
+    if (!(ir::is_access(it.op) || it.op == Op::start_copy) || kernel.memories[it.memory].space != ir::Space::buffer)
+      continue;
+    if (start == ir::no_id) start = id;
+    while (regions.end(regions.parent(start)) < id) start = regions.parent(start);
+  }
+  const Id loop = start == ir::no_id ? ir::no_id : regions.loop_around(start);
+  const bool in_innermost_loop =
+      loop != ir::no_id &&
+      !std::ranges::contains(&kernel[loop + 1], &kernel[regions.end(loop)], Op::repeat, &ir::Instruction::op);
+  return in_innermost_loop ? loop : start;
+}
+
 class PtxWriter final : public GroupWriter {
  public:
   PtxWriter(const ir::Kernel& ssa, Target machine, llvm::Function& function)
@@ -37,11 +54,11 @@ class PtxWriter final : public GroupWriter {
         warps_(ssa, regions, {ir::warp_size, ir::warp_size, 1, ssa.block_size() % ir::warp_size != 0}),
         faulted_(new_variable(b.getInt1Ty())) {
     b.CreateStore(b.getFalse(), faulted_);
-    // A launch may start before the kernel ahead of it has ended: see `Context::launch`.
-    if (target.capability >= 90) ordering("griddepcontrol.wait;");
     find_arrays();
     BasicBlock* done = new_block();
     write(0, kernel.size(), done);
+    // Also for threads that made no access, or this kernel could end before the one ahead.
+    if (target.capability >= 90) ordering("griddepcontrol.wait;");
     jump_if(b.CreateNot(b.CreateLoad(b.getInt1Ty(), faulted_)), done);
     b.CreateStore(parameter(b.getInt64Ty(), offsetof(PtxHeader, fault_code)),
                   parameter(b.getPtrTy(global_space), offsetof(PtxHeader, fault_address)));
@@ -113,7 +130,7 @@ class PtxWriter final : public GroupWriter {
       case Op::block_count: return {call(block_count.at(it.immediate))};
       case Op::length: return {b.CreateTrunc(arrays_[it.memory].length, arithmetic.type(it.type))};
       case Op::start_copy: return {start_copy(it)};
-      case Op::end_batch: return {call(intrinsic::nvvm_cp_async_commit_group)};
+      case Op::end_batch: return {end_batch(id)};
       case Op::await_copies: return {call(intrinsic::nvvm_cp_async_wait_group, {b.getInt32(it.immediate)})};
       case Op::barrier: return {barrier()};
       default: return {call(it.immediate != 0 ? intrinsic::nvvm_membar_gl : intrinsic::nvvm_membar_cta)};
@@ -123,6 +140,12 @@ class PtxWriter final : public GroupWriter {
   /// For instructions that no access may be moved across.
   void ordering(const char* text) {
     b.CreateCall(llvm::InlineAsm::get(llvm::FunctionType::get(b.getVoidTy(), false), text, "~{memory}", true));
+  }
+
+  /// A launch may start before the kernel ahead of it has ended: see `Context::launch`. Once that has, the next may.
+  void before(Id id) override {
+    if (id == start_of_accesses_ && target.capability >= 90)
+      ordering("griddepcontrol.wait;\n\tgriddepcontrol.launch_dependents;");
   }
 
   Value* barrier() {
@@ -257,18 +280,41 @@ class PtxWriter final : public GroupWriter {
     // One piece of work gives the results of all that are in a row. Those that nothing uses are gone.
     if (id >= group_.end) {
       std::vector<Value*> sums(product.columns() / 2, arithmetic.constant(it.type, 0));
-      group_.end = id;
+      group_.first = group_.end = id;
       do {
         sums[ir::GroupProduct::of(kernel[group_.end]).result] = scalar(kernel[group_.end].operands[2]);
       } while (ir::continues_product(kernel, ++group_.end));
-      group_.results = write_group_product(b, kernel, it, element_at(it.memory, wide_index(it.operands[0])),
+      group_.results = start_group_product(b, kernel, it, element_at(it.memory, wide_index(it.operands[0])),
                                            element_at(product.right, wide_index(it.operands[1])), sums);
+      group_.awaited_at = find_batch_during_product();
+      if (group_.awaited_at == ir::no_id) group_.results = await_group_product(b, group_.results);
     }
     return b.CreateExtractValue(group_.results, product.result);
   }
 
+  /// The end of a batch of copies that comes straight after the product, and can be started while that runs. One that
+  /// overwrote what the product reads would race with other threads anyway.
+  Id find_batch_during_product() const {
+    const auto is_sum = [&](Id operand) { return operand >= group_.first && operand < group_.end; };
+    Id id = group_.end;
+    while ((ir::is_pure(kernel[id].op) || kernel[id].op == Op::start_copy) &&
+           std::ranges::none_of(kernel[id].operands, is_sum))
+      ++id;
+    return kernel[id].op == Op::end_batch ? id : ir::no_id;
+  }
+
+  Value* end_batch(Id id) {
+    Value* ended = call(intrinsic::nvvm_cp_async_commit_group);
+    if (id != group_.awaited_at) return ended;
+    Value* sums = await_group_product(b, group_.results);
+    for (Id sum = group_.first; sum < group_.end; ++sum)
+      values_[sum] = {b.CreateExtractValue(sums, ir::GroupProduct::of(kernel[sum]).result)};
+    return ended;
+  }
+
   llvm::Module& module_;
   const bool has_groups_ = kernel.has(Op::group_product);
+  const Id start_of_accesses_ = find_start_of_accesses(kernel, regions);
   Value* parameter_;
   /// The kernel seen as groups of one warp, which tells where lanes may be absent.
   Divergence warps_;
@@ -282,7 +328,9 @@ class PtxWriter final : public GroupWriter {
     Value* results = nullptr;
   } matrix_;
   struct {
+    Id first = 0;
     Id end = 0;
+    Id awaited_at = ir::no_id;
     Value* results = nullptr;
   } group_;
 };

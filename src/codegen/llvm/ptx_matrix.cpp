@@ -22,6 +22,14 @@ Value* whole_warp(Builder& b, const std::string& text, const std::string& constr
   return call;
 }
 
+/// The constraints for that many floats, which are the first operands and stay in their registers as the results.
+std::string updating(std::size_t count) {
+  std::string constraints;
+  for (std::size_t i = 0; i < count; ++i) constraints += "=f,";
+  for (std::size_t i = 0; i < count; ++i) constraints += fmt::format("{},", i);
+  return constraints;
+}
+
 /// What the matrix units are told of a swizzled tile, in units of 16 bytes: where to start, how far the next panel is,
 /// and how far the next eight lines.
 Value* describe(Builder& b, Value* first, std::uint64_t panel_bytes) {
@@ -50,23 +58,18 @@ Value* write_matrix_product(Builder& b, llvm::ArrayRef<Value*> operands, bool bf
   return whole_warp(b, text, "=f,=f,=f,=f,r,r,r,r,r,r,0,1,2,3", b.getFloatTy(), operands);
 }
 
-Value* write_group_product(Builder& b, const ir::Kernel& kernel, const ir::Instruction& it, Value* left, Value* right,
+Value* start_group_product(Builder& b, const ir::Kernel& kernel, const ir::Instruction& it, Value* left, Value* right,
                            llvm::ArrayRef<Value*> sums) {
   const auto product = ir::GroupProduct::of(it);
   std::string registers;
-  std::string outputs;
-  std::string inputs;
-  for (std::size_t i = 0; i < sums.size(); ++i) {
-    registers += fmt::format("{}${}", i == 0 ? "" : ", ", i);
-    outputs += "=f,";
-    inputs += fmt::format("{},", i);
-  }
+  for (std::size_t i = 0; i < sums.size(); ++i) registers += fmt::format("{}${}", i == 0 ? "" : ", ", i);
+  std::string constraints = updating(sums.size());
   std::vector<Value*> operands(sums.begin(), sums.end());
   const auto add_side = [&](Value* first, std::uint32_t memory, bool runs_deep, std::uint32_t deep) {
     const std::uint32_t offset = product.offset(runs_deep, kernel.memories[memory].count, 0, deep);
     Value* described = describe(b, first, runs_deep ? 16 : product.depth * ir::panel_width * 2);
     operands.push_back(b.CreateAdd(described, b.getInt64(offset * 2 / 16)));
-    inputs += "l,";
+    constraints += "l,";
     return sums.size() + operands.size() - 1;
   };
 
@@ -80,8 +83,15 @@ Value* write_group_product(Builder& b, const ir::Kernel& kernel, const ir::Instr
         add_side(right, product.right, product.right_runs_deep, deep), !product.left_runs_deep,
         !product.right_runs_deep);
   }
-  text += "wgmma.commit_group.sync.aligned;\n\twgmma.wait_group.sync.aligned 0;";
-  return whole_warp(b, text, outputs + inputs + "~{memory}", b.getFloatTy(), operands, sums.size());
+  return whole_warp(b, text + "wgmma.commit_group.sync.aligned;", constraints + "~{memory}", b.getFloatTy(), operands,
+                    sums.size());
+}
+
+Value* await_group_product(Builder& b, Value* started) {
+  std::vector<Value*> sums(started->getType()->getStructNumElements());
+  for (unsigned i = 0; i < sums.size(); ++i) sums[i] = b.CreateExtractValue(started, i);
+  return whole_warp(b, "wgmma.wait_group.sync.aligned 0;", updating(sums.size()) + "~{memory}", b.getFloatTy(), sums,
+                    sums.size());
 }
 
 }  // namespace anydev::codegen
