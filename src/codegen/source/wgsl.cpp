@@ -143,8 +143,8 @@ class Wgsl final : public Dialect {
   /// The time of Mesa's GL compiler grows exponentially with each level.
   int deepest_loops() const override { return 12; }
 
-  std::string define(Type t, std::string_view name, std::string_view value) override {
-    return fmt::format("let {} = {}; /*T{}{}*/", name, value, t == Type::boolean ? "b" : t == Type::f32 || t == Type::f64 ? "f" : "i", ir::bit_width(t));
+  std::string define(Type, std::string_view name, std::string_view value) override {
+    return fmt::format("let {} = {};", name, value);
   }
 
   std::string declare(Type, std::string_view name, std::string_view initial) override {
