@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include <anydev/client.hpp>
 
@@ -70,9 +71,11 @@ void detail::throw_bad_slice(std::size_t first, std::size_t count, std::size_t s
 void detail::require_whole_elements(const Bytes& bytes, std::size_t element_size) {
   if (bytes.size == 0) return;
   const std::uintptr_t start = bytes.allocation->at(bytes.offset).linear();
-  if (bytes.offset % element_size == 0 && bytes.size % element_size == 0 &&
-      start % codegen::ptx_alignment(element_size) == 0)
-    return;
+  // Every tensor operation comes here, and some CPUs take 90 cycles to divide.
+  const bool whole = std::has_single_bit(element_size)
+                         ? ((bytes.offset | bytes.size) & (element_size - 1)) == 0
+                         : bytes.offset % element_size == 0 && bytes.size % element_size == 0;
+  if (whole && (start & (codegen::ptx_alignment(element_size) - 1)) == 0) return;
   throw Error(Reason::invalid_argument, fmt::format("{} bytes at {:#x} are not whole, aligned elements of {} bytes",
                                                     bytes.size, start, element_size));
 }

@@ -1,6 +1,7 @@
 #include "tensor/sweep.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "tensor/loops.hpp"
@@ -113,11 +114,13 @@ std::pair<std::int64_t, std::uint32_t> Sweep::pass(const Walk& walk) {
   const bool may_pack = device.wide_access_bytes != 0 && walk.may_pack && !walk.across && !walk.by_warps;
   const std::int64_t pack = may_pack ? choose_pack(form_, operands, along, outer, device.wide_access_bytes) : 1;
   form_.pack = static_cast<std::uint8_t>(pack);
+  const int pack_bits = std::countr_zero(form_.pack);
+  const std::int64_t packs = along.size >> pack_bits;
   // A CPU overlaps turns by itself, unless they add to one sum.
   form_.unroll = walk.across ? 4 : form_.on_cpu ? (walk.axis ? 2 : 1) : pack > 1 ? 2 : 4;
 
-  const std::uint32_t block = choose_block(device, walk, along.size / pack, outer.turns());
-  form_.one_turn = walk.in_passes && !walk.across && !form_.on_cpu && along.size / pack <= block * packs_in_one_turn;
+  const std::uint32_t block = choose_block(device, walk, packs, outer.turns());
+  form_.one_turn = walk.in_passes && !walk.across && !form_.on_cpu && packs <= block * packs_in_one_turn;
   if (form_.one_turn) form_.unroll = packs_in_one_turn;
   const std::int64_t piece = walk.axis                        ? walk.piece
                              : !form_.on_cpu                  ? pack * block * form_.unroll
@@ -131,13 +134,13 @@ std::pair<std::int64_t, std::uint32_t> Sweep::pass(const Walk& walk) {
   const std::int64_t items_per_block =
       items == 1 ? 1 : std::max(form_.on_cpu ? cpu_block_elements / item_elements : 1, ceil_div(items, most_blocks));
 
-  call_.add({items, items_per_block, lines, strips, lanes.size, along.size / pack, piece / pack});
+  call_.add({items, items_per_block, lines, strips, lanes.size, packs, piece >> pack_bits});
   for (std::size_t i = 0; i < operands.size(); ++i) {
     const std::int64_t own_pack = form_.operands[i].step == Step::unit ? pack : 1;
     if (own_pack > 1) outer.divide(i, own_pack);
     call_.add(*operands[i], own_pack);
-    call_.add(
-        {own_pack > 1 ? operands[i]->offset() / own_pack : operands[i]->offset(), along.strides[i], lanes.strides[i]});
+    call_.add({own_pack > 1 ? operands[i]->offset() >> pack_bits : operands[i]->offset(), along.strides[i],
+               lanes.strides[i]});
   }
   outer.pass(call_);
   for (std::size_t i = 0; i < number_count_; ++i) call_.add(numbers_[i]);

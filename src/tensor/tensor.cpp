@@ -52,7 +52,7 @@ Tensor::Tensor(const Client& client, Buffer<std::byte> memory, DType dtype, cons
 void Tensor::fit_memory() {
   const std::optional<Reach> reach = reach_of(shape_, strides_);
   const auto element = static_cast<std::int64_t>(size_of(dtype_));
-  const std::int64_t held = static_cast<std::int64_t>(memory_.size()) / element;
+  const auto held = static_cast<std::int64_t>(memory_.size() >> std::countr_zero(size_of(dtype_)));
   if (reach && reach->count == 0) {
     memory_ = {};
     offset_ = 0;
