@@ -131,13 +131,12 @@ TEST_P(Conformance, ADivisorOfZeroInOneThreadLeavesTheOthersAlone) {
 template <class T>
 void check_low_bits_of_divisions(const Client& client) {
   constexpr auto low_bits = [](auto a, auto b) {
-    return std::array{(a / b) & T{1},          (a / T{56}) & T{1},         (T{1000} / b) & T{1},
-                      (a % (b + T{1})) & T{1}, (a % T{57}) & T{1},         (a / (b + T{2})) & T{3},
-                      (a / T{10}) & T{255},    (a % (b + T{3})) & T{65535}};
+    return std::array{(a / b) & T{1},     (a / T{56}) & T{1},      (T{1000} / b) & T{1}, (a % (b + T{1})) & T{1},
+                      (a % T{57}) & T{1}, (a / (b + T{2})) & T{3}, (a / T{10}) & T{255}, (a % (b + T{3})) & T{65535}};
   };
   const Kernel kernel{"low_bits", [](k::Value<T> a, k::Value<T> b, k::Out<T> results) {
                         const k::U32 thread = k::thread_rank();
-                        k::U32 first = thread * 16;
+                        const k::U32 first = thread * 16;
                         // What is the same in all threads may go through other units.
                         const std::array both{decltype(low_bits)()(a, b),
                                               decltype(low_bits)()(a + k::cast<T>(thread), b + k::cast<T>(thread))};

@@ -115,6 +115,19 @@ TEST_F(CudaOpening, TheNewestInstructionsNeedBothTheCardAndTheDriver) {
   }
 }
 
+TEST_F(CudaOpening, ALaunchThatWouldFillTheCardDoesNotStartEarly) {
+  add_card({{"capability", "90"}, {"multiprocessors", "4"}});
+  machine.set("cuda.version", "13000");
+  in_own_process([] {
+    const Client gpu = open("cuda:0");
+    append(gpu, 1, gpu.upload(Ints(2048)));
+    EXPECT_EQ(calls_of("cuLaunchKernelEx"), 1);
+    append(gpu, 1, gpu.upload(Ints(4096)));
+    EXPECT_EQ(calls_of("cuLaunchKernelEx"), 1);
+    EXPECT_EQ(calls_of("cuLaunchKernel"), 1);
+  });
+}
+
 TEST_F(CudaOpening, TooOldACardOrDriverIsAClearError) {
   add_card({{"capability", "37"}});
   add_card({{"capability", "90"}});

@@ -168,6 +168,13 @@ TEST_P(Tensors, MatmulOfManyTiles) {
   for (const DType dtype : {DType::bf16, DType::f32}) check_matmul(sampler, batches, 136, 72, 40, dtype, step_error());
 }
 
+TEST_P(Tensors, MatmulOfMoreThanOneBandOfPieces) {
+  if (is_slow() && GetParam() != "checker") GTEST_SKIP() << "of the slow subjects, the checker is enough";
+  Sampler sampler(client(), 2);
+  sampler.dense = true;
+  check_matmul(sampler, {}, 1100, 66, 8, DType::bf16, step_error());
+}
+
 TEST_P(Tensors, ABatchSharesOneMatrixWhateverTheResultsLayout) {
   Sampler sampler(client(), 1);
   sampler.dense = true;

@@ -65,6 +65,10 @@ class PtxWriter final : public GroupWriter {
     b.CreateBr(done);
     b.SetInsertPoint(done);
     b.CreateRetVoid();
+    // The driver would allocate and clear them as it loads the kernel.
+    for (llvm::GlobalVariable* spare : {zeros_, sink_}) {
+      if (spare->use_empty()) spare->eraseFromParent();
+    }
   }
 
  private:
@@ -321,8 +325,8 @@ class PtxWriter final : public GroupWriter {
   Value* faulted_;
   std::vector<Array> arrays_;
   /// Where an access out of range is sent instead.
-  Value* zeros_ = nullptr;
-  Value* sink_ = nullptr;
+  llvm::GlobalVariable* zeros_ = nullptr;
+  llvm::GlobalVariable* sink_ = nullptr;
   struct {
     const ir::Instruction* from = nullptr;
     Value* results = nullptr;

@@ -38,7 +38,7 @@ class CudaBackend final : public cuda_like::CudaLikeBackend {
                            cuda_.attribute(driver::attribute_blocks_z)},
             .max_buffer_bytes = info.memory.total.value_or(PTRDIFF_MAX),
             .fused_multiply_add = true,
-            .processors = cuda_.attribute(driver::attribute_multiprocessors),
+            .processors = cuda_.processors(),
             .wide_access_bytes = 16,
             // The GTX 16 series is sm_75 without matrix units, and is rated slow for f16.
             .matrix_f16 = target_.capability >= 80 ||

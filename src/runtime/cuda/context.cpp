@@ -29,6 +29,7 @@ Context::Context(Device device, const driver::ComputeApi& calls, const DeviceInf
     require_identity(found.ends_with(info.uuid.substr(prefix)), found, info.uuid);
   }
   capability_ = attribute(driver::attribute_major) * 10 + attribute(driver::attribute_minor);
+  processors_ = attribute(driver::attribute_multiprocessors);
   int version = 0;
   if (cuda.driver_version != nullptr) check(cuda.driver_version(&version), "asking for the driver's version");
   // Later cards have other instructions for this, and CUDA 11 has none.
@@ -43,7 +44,13 @@ Context::~Context() {
 }
 
 driver::Result Context::launch(Launch work) const noexcept {
-  if (!launches_early_) return cuda_like::Context::launch(work);
+  // Blocks that wait keep other streams' work out, so they may take only about a quarter of the card.
+  constexpr std::uint64_t threads_of_a_processor = 512;
+  constexpr std::uint64_t shared_bytes_of_a_processor = 64 << 10;
+  const std::uint64_t blocks = std::uint64_t{work.blocks[0]} * work.blocks[1] * work.blocks[2];
+  const bool is_small = blocks <= processors_ * threads_of_a_processor / std::max(work.threads, 64U) &&
+                        blocks * work.shared_bytes <= processors_ * shared_bytes_of_a_processor;
+  if (!launches_early_ || !is_small) return cuda_like::Context::launch(work);
   const driver::LaunchAttribute early{driver::launch_early, {1}};
   const driver::LaunchConfig config{work.blocks, {work.threads, 1, 1}, work.shared_bytes, work.stream, &early, 1};
   return attempt(cuda.launch_with, &config, work.function, &work.parameter, nullptr);

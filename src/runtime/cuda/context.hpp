@@ -21,9 +21,10 @@ class Context final : public cuda_like::Context {
   std::uint32_t attribute(int which) const;
   /// As in sm_90.
   std::uint32_t capability() const { return capability_; }
+  std::uint32_t processors() const { return processors_; }
   bool has_matrix_groups() const { return has_matrix_groups_; }
 
-  /// With `launches_early_`, a kernel is set up while the one ahead of it still runs, and its code waits for that one.
+  /// With `launches_early_`, a small kernel starts while the one ahead of it still runs. Its code waits for that one.
   driver::Result launch(Launch work) const noexcept override;
   const char* name() const override { return "CUDA"; }
   void* native() const override { return context_; }
@@ -40,6 +41,7 @@ class Context final : public cuda_like::Context {
   driver::Handle card_ = 0;
   driver::Context context_ = nullptr;
   std::uint32_t capability_ = 0;
+  std::uint32_t processors_ = 0;
   bool has_matrix_groups_ = false;
   bool launches_early_ = false;
 };

@@ -111,7 +111,8 @@ void trace_panels(const PanelsForm& form) {
     }
   }
   for (auto _ : k::when(left + own < product.columns)) {
-    for (const Number& row : k::range(rows)) product.finish(top + row, left + own, sums[row * width + own]);
+    for (const Number& row : k::range(rows))
+      product.store(top + row, left + own, std::array{product.finish(top + row, left + own, sums[row * width + own])});
   }
 }
 

@@ -28,7 +28,7 @@ ProductForm pass(Call& call, const Product& product, Packs packs) {
   call.add({product.rows(), product.columns(), product.depth(), bits_of(product.scale)});
   for (std::size_t i = 0; i < count; ++i) {
     const Tensor& matrix = *matrices.at(i);
-    const std::int64_t pack = i == 1 || i == 2 ? packs.at(i - 1) : 1;
+    const std::int64_t pack = i < packs.size() ? packs.at(i) : 1;
     Shape& own = strides.at(i) = matrix.strides();
     for (std::size_t axis = 0; pack > 1 && axis < own.size(); ++axis) own[axis] = own[axis] == 1 ? 1 : own[axis] / pack;
     form.dtypes.at(i) = matrix.dtype();
@@ -54,22 +54,36 @@ TracedProduct<I>::TracedProduct(Parameters& parameters, const ProductForm& form,
   for (std::size_t i = 0; i < count; ++i) starts.emplace_back(Parameters::at<I>(layouts + 3 * i));
   TracedLoops(parameters, count).advance(starts, batch);
   for (std::size_t i = 0; i < count; ++i) {
-    matrices_.push_back({parameters.next_buffer(form.dtypes.at(i), i == 0, i == 1 || i == 2 ? packs.at(i - 1) : 1),
+    matrices_.push_back({parameters.next_buffer(form.dtypes.at(i), i == 0, i < packs.size() ? packs.at(i) : 1),
                          starts[i], Parameters::at<I>(layouts + 3 * i + 1),
                          form.steps.at(i) == Step::unit ? Number(1) : Parameters::at<I>(layouts + 3 * i + 2)});
   }
 }
 
 template <class I>
-void TracedProduct<I>::finish(const Number& row, const Number& column, const k::F32& sum) const {
+k::F32 TracedProduct<I>::finish(const Number& row, const Number& column, const k::F32& sum,
+                                const k::Bool& inside) const {
   const auto element_of = [&](const Matrix& matrix) {
-    return matrix.elements.template load<float>(matrix.place(row, column));
+    k::Var<float> element;
+    for (auto _ : k::when(inside)) element = matrix.elements.template load<float>(matrix.place(row, column));
+    return k::F32(element);
   };
   const k::F32 active =
       activate(form_.activation, form_.biased ? sum * scale_ + element_of(matrices_[3]) : sum * scale_);
+  return form_.has_residual ? active + element_of(matrices_.back()) : active;
+}
+
+template <class I>
+void TracedProduct<I>::store(const Number& row, const Number& column, std::span<const k::F32> pack) const {
   const Matrix& result = matrices_[0];
-  result.elements.store(result.elements.place(result.place(row, column)),
-                        (form_.has_residual ? active + element_of(matrices_.back()) : active).handle());
+  const Number place = result.place(row, column / static_cast<I>(pack.size()));
+  std::vector<k::detail::Place> places;
+  std::vector<Handle> values;
+  for (std::uint32_t n = 0; n < pack.size(); ++n) {
+    places.push_back(result.elements.place(place, n));
+    values.push_back(pack[n].handle());
+  }
+  result.elements.store(places, values);
 }
 
 template class TracedProduct<std::uint32_t>;

@@ -53,11 +53,13 @@ struct ProductForm {
   std::array<Step, 5> steps;
 };
 
-/// The elements of `a` and of `b` that are moved as one. A pack runs along an axis whose stride is 1.
-using Packs = std::array<std::uint8_t, 2>;
+/// The elements of the result, of `a` and of `b` that are moved as one. A pack runs along an axis whose stride is 1,
+/// which for the result is the last.
+using Packs = std::array<std::uint8_t, 3>;
+inline constexpr Packs no_packs{1, 1, 1};
 
 /// Passes what `TracedProduct` takes. The other strides of a packed operand then count packs.
-ProductForm pass(Call& call, const Product& product, Packs packs = {1, 1});
+ProductForm pass(Call& call, const Product& product, Packs packs = no_packs);
 
 /// One product of the batch.
 template <class I>
@@ -76,12 +78,14 @@ class TracedProduct {
     }
   };
 
-  TracedProduct(Parameters& parameters, const ProductForm& form, const Number& batch, Packs packs = {1, 1});
+  TracedProduct(Parameters& parameters, const ProductForm& form, const Number& batch, Packs packs = no_packs);
 
   const Matrix& a() const { return matrices_[1]; }
   const Matrix& b() const { return matrices_[2]; }
-  /// Makes an element of the result from its sum, and stores it.
-  void finish(const Number& row, const Number& column, const k::F32& sum) const;
+  /// An element of the result, from its sum. Unless it is `inside` the result, nothing is read for it.
+  k::F32 finish(const Number& row, const Number& column, const k::F32& sum, const k::Bool& inside = true) const;
+  /// One pack of the result, which starts at that column.
+  void store(const Number& row, const Number& column, std::span<const k::F32> pack) const;
 
   const Number rows;
   const Number columns;

@@ -39,6 +39,9 @@ constexpr auto floats_in_background =
 constexpr auto floats_in_registers =
     std::to_array<Tiling>({{128, 128, 16, 64, 32, 2}, {64, 64, 16, 32, 32, 2}, {32, 32, 16, 16, 16, 2}});
 
+/// Blocks go through the result in bands this many pieces high, so that those which run together share more slabs.
+constexpr std::int64_t band_pieces = 16;
+
 struct TilesForm {
   Tiling tiling;
   ProductForm product;
@@ -48,10 +51,8 @@ struct TilesForm {
   /// Of `a` and `b`, as they lie in memory.
   std::array<k::Order, 2> orders;
   Packs packs;
-  /// Packs are copied with `start_copy`. All else goes through registers.
-  bool packs_in_background;
-
-  bool in_background(std::size_t operand) const { return packs_in_background && packs.at(operand) > 1; }
+  /// For each of the two, whether its packs are copied with `start_copy`. If not, it goes through registers.
+  std::array<bool, 2> in_background;
 };
 
 /// One operand's way from its buffer to its tile, in which slabs lie side by side along the outer axis: the rows of
@@ -67,8 +68,8 @@ class Slabs {
              is_left ? form.tiling.depth : form.tiling.columns * form.tiling.stages, form.orders.at(is_left ? 0 : 1)),
         product_(product),
         is_left_(is_left),
-        in_background_(form.in_background(is_left ? 0 : 1)),
-        pack_(form.packs.at(is_left ? 0 : 1)),
+        in_background_(form.in_background.at(is_left ? 0 : 1)),
+        pack_(form.packs.at(is_left ? 1 : 2)),
         width_(is_left ? form.tiling.rows : form.tiling.columns),
         depth_(form.tiling.depth),
         first_(first),
@@ -136,6 +137,37 @@ class Slabs {
   std::vector<k::Var<T>> held_;
 };
 
+/// A thread's sums come in pairs of neighbours, which a `pack` of two stores as one.
+template <class I>
+void store_sums(const k::WarpMatrix& sums, const TracedProduct<I>& product, const k::Value<I>& top,
+                const k::Value<I>& left, std::size_t pack) {
+  struct Place {
+    k::Value<I> row;
+    k::Value<I> column;
+    k::Bool inside;
+  };
+  std::vector<Place> places;
+  std::vector<k::F32> elements;
+  // With no store between them, the loads of the bias and the residual all start at once.
+  sums.for_each([&](const k::U32& own_row, const k::U32& own_column, const k::F32& sum) {
+    const k::Value<I> row = top + own_row;
+    const k::Value<I> column = left + own_column;
+    places.push_back(
+        {row, column,
+         places.size() % pack != 0 ? places.back().inside : (row < product.rows) & (column < product.columns)});
+    elements.push_back(product.finish(row, column, sum, places.back().inside));
+  });
+  const auto store = [&](bool at_an_edge) {
+    for (std::size_t first = 0; first < elements.size(); first += pack) {
+      const auto& [row, column, inside] = places[first];
+      for (auto _ : k::when(at_an_edge ? inside : k::Bool(true)))
+        product.store(row, column, std::span(elements).subspan(first, pack));
+    }
+  };
+  for (auto _ : k::when(places.back().inside)) store(false);
+  for (auto _ : k::otherwise()) store(true);
+}
+
 template <class T, class I>
 void trace_tiles_of(const TilesForm& form) {
   using Number = k::Value<I>;
@@ -143,10 +175,15 @@ void trace_tiles_of(const TilesForm& form) {
   Parameters parameters;
   const Number pieces_down = parameters.next<I>();
   const Number pieces_across = parameters.next<I>();
+  const Number band = parameters.next<I>();
   const Number block = parameters.next<I>() + k::block_id().x;
   const TracedProduct<I> product(parameters, form.product, block / pieces_down / pieces_across, form.packs);
-  const Number top = block % pieces_down * tiling.rows;
-  const Number left = block / pieces_down % pieces_across * tiling.columns;
+  const Number piece = block % (pieces_down * pieces_across);
+  const Number band_top = piece / (band * pieces_across) * band;
+  const Number band_height = k::min(band, pieces_down - band_top);
+  const Number in_band = piece - band_top * pieces_across;
+  const Number top = (band_top + in_band % band_height) * tiling.rows;
+  const Number left = in_band / band_height * tiling.columns;
 
   Slabs<T, I> a(form, product, true, top);
   Slabs<T, I> b(form, product, false, left);
@@ -173,30 +210,18 @@ void trace_tiles_of(const TilesForm& form) {
     k::await_copies(ahead - 1);
     // It shows this stage to all, and frees the one that the last turn read.
     k::barrier();
-    const auto multiply = [&] {
-      tiling.in_strips() ? sums.add_block_product(a.tile, b.tile, stage, stage)
-                         : sums.add_product(a.tile, b.tile, stage * warps_down + down, stage * warps_across + across);
-    };
-    const auto fetch_ahead = [&](const auto& work) { fetch_during(front + ahead * tiling.depth, spare, work); };
-    if (tiling.in_strips() && tiling.rows > 64) {
-      // Half of the block fetches first and half last, so that the matrix units always have work.
-      const k::Bool fetches_first = k::thread_rank() < k::block_size() / 2;
-      for (auto _ : k::when(fetches_first)) fetch_ahead([] {});
-      multiply();
-      for (auto _ : k::when(!fetches_first)) fetch_ahead([] {});
-    } else {
-      fetch_ahead(multiply);
-    }
+    // Copies that directly follow a block's product are started while it runs.
+    if (tiling.in_strips()) sums.add_block_product(a.tile, b.tile, stage, stage);
+    fetch_during(front + ahead * tiling.depth, spare, [&] {
+      if (!tiling.in_strips())
+        sums.add_product(a.tile, b.tile, stage * warps_down + down, stage * warps_across + across);
+    });
     spare = stage;
     stage = k::select(stage == ahead, 0, stage + 1);
   }
   k::await_copies();
 
-  sums.for_each([&](const k::U32& own_row, const k::U32& own_column, const k::F32& sum) {
-    const Number row = top + down * tiling.warp_rows + own_row;
-    const Number column = left + across * tiling.warp_columns + own_column;
-    for (auto _ : k::when((row < product.rows) & (column < product.columns))) product.finish(row, column, sum);
-  });
+  store_sums(sums, product, top + down * tiling.warp_rows, left + across * tiling.warp_columns, form.packs[0]);
 }
 
 void trace_tiles(const TilesForm& form) {
@@ -213,10 +238,10 @@ k::Order order_of(const Tensor& matrix) {
   return down != 0 && down < across ? k::Order::column_major : k::Order::row_major;
 }
 
-/// By the size of the tiles' elements, for which each tiling gives every thread a whole pack.
-std::uint8_t pack_of(const Tensor& matrix, DType staged, const Properties& device) {
-  const auto pack = static_cast<std::int64_t>(device.wide_access_bytes / size_of(staged));
-  const std::size_t along = matrix.rank() - (order_of(matrix) == k::Order::row_major ? 1 : 2);
+/// That many elements along the axis of this order if the matrix's layout allows it, and otherwise one.
+std::uint8_t pack_of(const Tensor& matrix, k::Order order, std::size_t elements) {
+  const auto pack = static_cast<std::int64_t>(elements);
+  const std::size_t along = matrix.rank() - (order == k::Order::row_major ? 1 : 2);
   bool fits =
       pack > 1 && matrix.strides()[along] == 1 && matrix.shape()[along] % pack == 0 && starts_on_a_pack(matrix, pack);
   for (std::size_t axis = 0; fits && axis < matrix.rank(); ++axis)
@@ -230,7 +255,7 @@ std::int64_t count_pieces(const Product& product, const Tiling& tiling) {
 
 /// The largest that fits in shared memory and still gives every processor work.
 Tiling choose_tiling(const Product& product, const TilesForm& form, const Properties& device) {
-  const bool in_background = form.in_background(0) && form.in_background(1);
+  const bool in_background = form.in_background[0] && form.in_background[1];
   using Tilings = std::span<const Tiling>;
   const Tilings tilings = form.staged == DType::f32
                               ? Tilings(in_background ? floats_in_background : floats_in_registers)
@@ -258,14 +283,19 @@ void multiply_by_tiles(const Product& product) {
   TilesForm form{};
   form.staged = on_units ? dtype : DType::f32;
   form.orders = {order_of(product.a), order_of(product.b)};
-  form.packs = {pack_of(product.a, form.staged, device), pack_of(product.b, form.staged, device)};
-  form.packs_in_background = device.background_copies && form.staged == dtype;
+  // By the size of the tiles' elements, for which each tiling gives every thread a whole pack.
+  const std::size_t pack = device.wide_access_bytes / size_of(form.staged);
+  form.packs = {pack_of(product.result, k::Order::row_major, std::min<std::size_t>(pack, 2)),
+                pack_of(product.a, form.orders[0], pack), pack_of(product.b, form.orders[1], pack)};
+  const bool copies = device.background_copies && form.staged == dtype;
+  form.in_background = {copies && form.packs[1] > 1, copies && form.packs[2] > 1};
   for (const Tensor* matrix : product.matrices()) form.wide |= matrix != nullptr && needs_64_bits(*matrix);
   const Tiling tiling = form.tiling = choose_tiling(product, form, device);
   const std::int64_t blocks = count_pieces(product, tiling);
+  const std::int64_t pieces_down = ceil_div(product.rows(), tiling.rows);
   for (std::int64_t first = 0; first < blocks; first += device.max_blocks[0]) {
     Call call(client);
-    call.add({ceil_div(product.rows(), tiling.rows), ceil_div(product.columns(), tiling.columns), first});
+    call.add({pieces_down, ceil_div(product.columns(), tiling.columns), std::min(band_pieces, pieces_down), first});
     form.product = pass(call, product, form.packs);
     call.launch(tiles_kernel, form, std::min<std::int64_t>(blocks - first, device.max_blocks[0]), tiling.threads());
   }

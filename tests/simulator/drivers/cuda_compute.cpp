@@ -38,7 +38,8 @@ int launch(const char* symbol, const Config& config, Handle function, void** par
     require(parameters != nullptr && extra == nullptr, invalid_value, "only a list of parameters is simulated");
     for (const auto& attribute : std::span(config.attributes, config.attribute_count)) {
       require(attribute[0] == 6 && attribute[2] == 1, invalid_value, "only an early start is simulated");
-      require(module.code.find("griddepcontrol.wait") < module.code.find(".global.", module.code.find(".entry")),
+      require(module.code.find("griddepcontrol.wait;\n\tgriddepcontrol.launch_dependents") <
+                  module.code.find(".global.", module.code.find(".entry")),
               invalid_value, "a kernel that starts early uses memory before it waits");
     }
 
