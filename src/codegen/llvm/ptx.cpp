@@ -33,8 +33,8 @@ Id find_start_of_accesses(const ir::Kernel& kernel, const ir::Regions& regions) 
   Id start = ir::no_id;
   for (Id id = 0; id < kernel.size(); ++id) {
     const ir::Instruction& it = kernel[id];
-    if (!(ir::is_access(it.op) || it.op == Op::start_copy) || kernel.memories[it.memory].space != ir::Space::buffer)
-      continue;
+    const bool uses_memory = ir::is_access(it.op) || it.op == Op::start_copy;
+    if (!uses_memory || kernel.memories[it.memory].space != ir::Space::buffer) continue;
     if (start == ir::no_id) start = id;
     while (regions.end(regions.parent(start)) < id) start = regions.parent(start);
   }
