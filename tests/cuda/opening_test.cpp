@@ -104,6 +104,8 @@ TEST_F(CudaOpening, TheNewestInstructionsNeedBothTheCardAndTheDriver) {
                          Case{"90", "12020", true, false}, Case{"90", "12030", true, true},
                          Case{"120", "13000", false, true}};
   for (const Case& each : cases) add_card({{"capability", each.capability}});
+  in_own_process([] { EXPECT_FALSE(open("cuda:3").properties().matrix_groups); });
+  machine.set_variable("ANYDEV_CUDA_UNTRIED", "1");
   for (std::size_t index = 0; index < cases.size(); ++index) {
     machine.set("cuda.version", cases.at(index).driver);
     in_own_process([&] {
@@ -118,6 +120,7 @@ TEST_F(CudaOpening, TheNewestInstructionsNeedBothTheCardAndTheDriver) {
 TEST_F(CudaOpening, ALaunchThatWouldFillTheCardDoesNotStartEarly) {
   add_card({{"capability", "90"}, {"multiprocessors", "4"}});
   machine.set("cuda.version", "13000");
+  machine.set_variable("ANYDEV_CUDA_UNTRIED", "1");
   in_own_process([] {
     const Client gpu = open("cuda:0");
     append(gpu, 1, gpu.upload(Ints(2048)));

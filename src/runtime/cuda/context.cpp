@@ -1,5 +1,6 @@
 #include "runtime/cuda/context.hpp"
 
+#include "base/text.hpp"
 #include "discovery/probes/readings.hpp"
 
 namespace anydev::runtime::cuda {
@@ -31,7 +32,9 @@ Context::Context(Device device, const driver::ComputeApi& calls, const DeviceInf
   capability_ = attribute(driver::attribute_major) * 10 + attribute(driver::attribute_minor);
   processors_ = attribute(driver::attribute_multiprocessors);
   int version = 0;
-  if (cuda.driver_version != nullptr) check(cuda.driver_version(&version), "asking for the driver's version");
+  // What follows has not run on a card in its present form.
+  if (base::is_switched_on("ANYDEV_CUDA_UNTRIED") && cuda.driver_version != nullptr)
+    check(cuda.driver_version(&version), "asking for the driver's version");
   // Later cards have other instructions for this, and CUDA 11 has none.
   has_matrix_groups_ = capability_ == 90 && version >= 12000;
   // Older drivers cannot record such a launch in a graph.
