@@ -46,14 +46,16 @@ Context::~Context() {
   if (!is_inherited()) cuda.release_context(card_);
 }
 
-driver::Result Context::launch(Launch work) const noexcept {
-  // Blocks that wait keep other streams' work out, so they may take only about a quarter of the card.
+bool Context::is_small(const Launch& work) const {
   constexpr std::uint64_t threads_of_a_processor = 512;
   constexpr std::uint64_t shared_bytes_of_a_processor = 64 << 10;
   const std::uint64_t blocks = std::uint64_t{work.blocks[0]} * work.blocks[1] * work.blocks[2];
-  const bool is_small = blocks <= processors_ * threads_of_a_processor / std::max(work.threads, 64U) &&
-                        blocks * work.shared_bytes <= processors_ * shared_bytes_of_a_processor;
-  if (!launches_early_ || !is_small) return cuda_like::Context::launch(work);
+  return blocks <= processors_ * threads_of_a_processor / std::max(work.threads, 64U) &&
+         blocks * work.shared_bytes <= processors_ * shared_bytes_of_a_processor;
+}
+
+driver::Result Context::launch(Launch work) const noexcept {
+  if (!launches_early_ || !is_small(work)) return cuda_like::Context::launch(work);
   const driver::LaunchAttribute early{driver::launch_early, {1}};
   const driver::LaunchConfig config{work.blocks, {work.threads, 1, 1}, work.shared_bytes, work.stream, &early, 1};
   return attempt(cuda.launch_with, &config, work.function, &work.parameter, nullptr);

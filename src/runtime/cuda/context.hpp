@@ -33,6 +33,8 @@ class Context final : public cuda_like::Context {
  private:
   Context(Device device, const driver::ComputeApi& calls, const DeviceInfo& info);
 
+  /// Whether it takes at most about a quarter of the card. Blocks that wait keep other streams' work out.
+  bool is_small(const Launch& work) const;
   driver::Result enter(int& /*host_state*/) const noexcept override { return cuda.push_context(context_); }
   void leave(int host_state, driver::Result result) const noexcept override;
   std::string describe(driver::Result result) const override { return cuda.describe(result); }
