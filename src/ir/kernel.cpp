@@ -53,6 +53,10 @@ Id Regions::loop_around(Id id) const {
   return region;
 }
 
+bool Regions::is_innermost_loop(Id repeat) const {
+  return !std::ranges::contains(&kernel_[repeat + 1], &kernel_[end(repeat)], Op::repeat, &Instruction::op);
+}
+
 std::vector<Id> Regions::phis(Id opener) const {
   std::vector<Id> found;
   Id id = (kernel_[opener].op == Op::scope ? end_[opener] : opener) + 1;

@@ -130,6 +130,7 @@ class Regions {
   Id parent(Id id) const { return parent_[id]; }
   /// The innermost `repeat` around `id`, or `no_id`.
   Id loop_around(Id id) const;
+  bool is_innermost_loop(Id repeat) const;
   /// The `end` of the region that `opener`, or an `else_`, starts.
   Id end(Id opener) const { return end_[opener]; }
   /// Where an `if_`'s first side stops: its `else_` or its `end`.

@@ -51,8 +51,8 @@ Tensor::Tensor(const Client& client, Buffer<std::byte> memory, DType dtype, cons
 
 void Tensor::fit_memory() {
   const std::optional<Reach> reach = reach_of(shape_, strides_);
-  const auto element = static_cast<std::int64_t>(size_of(dtype_));
-  const auto held = static_cast<std::int64_t>(memory_.size() >> std::countr_zero(size_of(dtype_)));
+  const int element_bits = std::countr_zero(size_of(dtype_));
+  const auto held = static_cast<std::int64_t>(memory_.size() >> element_bits);
   if (reach && reach->count == 0) {
     memory_ = {};
     offset_ = 0;
@@ -63,8 +63,8 @@ void Tensor::fit_memory() {
                 fmt::format("the shape {} with strides {} from element {} does not fit a buffer of {}",
                             to_string(shape_), to_string(strides_), offset_, held));
   }
-  memory_ = memory_.slice(static_cast<std::size_t>((offset_ + reach->lowest) * element),
-                          static_cast<std::size_t>(reach->count * element));
+  memory_ = memory_.slice(static_cast<std::size_t>(offset_ + reach->lowest) << element_bits,
+                          static_cast<std::size_t>(reach->count) << element_bits);
   offset_ = -reach->lowest;
 }
 

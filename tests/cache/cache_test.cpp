@@ -50,9 +50,10 @@ class Cache : public ::testing::Test {
   }
 
   /// As a new process would: with a client that has compiled nothing.
-  static bool runs_right() {
-    const Client client =
-        detail::make_client(Device::cpu(), runtime::cpu::open("cpu", runtime::cpu::default_target(), 1));
+  static bool runs_right() { return runs_right_on(runtime::cpu::default_target()); }
+
+  static bool runs_right_on(codegen::Target target) {
+    const Client client = detail::make_client(Device::cpu(), runtime::cpu::open("cpu", target, 1));
     const auto x = client.upload(std::vector{1, 2});
     client.launch(Kernel{"scale", scale}, {.blocks = 1, .block = 2}, x);
     return client.download(x) == std::vector{factor, 2 * factor};
@@ -148,6 +149,13 @@ TEST_F(Cache, TheKeyCoversAllThatCodeDependsOn) {
                                    key({.floats = FloatMode::strict}, 2, "sm_90", "one")};
   EXPECT_EQ(keys.size(), 6);
   EXPECT_TRUE(keys.contains(key({}, 2, "sm_90", "one", "../renamed")));
+}
+
+TEST_F(Cache, CpusThatAreTunedApartShareNoCode) {
+  const codegen::Machine machine = runtime::cpu::default_target().machine;
+  for (const bool slow_addition : {false, true, false})
+    EXPECT_TRUE(runs_right_on({.machine = machine, .slow_addition = slow_addition}));
+  EXPECT_EQ(compilations, 2);
 }
 
 TEST_F(Cache, ADamagedEntryIsReplaced) {

@@ -123,10 +123,9 @@ unsigned choose_copies(const ir::Kernel& kernel, Target target, const ir::Region
   // A short scalar loop is held back by its taken branch, unless it waits longer for its sum.
   constexpr Id short_loop = 24;
   const auto body = std::span(kernel.code).subspan(repeat + 1, regions.end(repeat) - repeat - 1);
-  const auto holds_back = [&](const ir::Instruction& it) {
-    return it.op == Op::repeat || (target.slow_addition && is_running_sum(kernel, it));
-  };
-  return grouping.width == 1 && body.size() <= short_loop && std::ranges::none_of(body, holds_back) ? 8 : 1;
+  const auto holds_back = [&](const ir::Instruction& it) { return target.slow_addition && is_running_sum(kernel, it); };
+  const bool is_short = grouping.width == 1 && body.size() <= short_loop && regions.is_innermost_loop(repeat);
+  return is_short && std::ranges::none_of(body, holds_back) ? 8 : 1;
 }
 
 bool is_faster_unfused(const ir::Kernel& kernel, Target target, Grouping grouping, Id value) {

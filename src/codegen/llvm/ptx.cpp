@@ -39,10 +39,7 @@ Id find_start_of_accesses(const ir::Kernel& kernel, const ir::Regions& regions) 
     while (regions.end(regions.parent(start)) < id) start = regions.parent(start);
   }
   const Id loop = start == ir::no_id ? ir::no_id : regions.loop_around(start);
-  const bool in_innermost_loop =
-      loop != ir::no_id &&
-      !std::ranges::contains(&kernel[loop + 1], &kernel[regions.end(loop)], Op::repeat, &ir::Instruction::op);
-  return in_innermost_loop ? loop : start;
+  return loop != ir::no_id && regions.is_innermost_loop(loop) ? loop : start;
 }
 
 class PtxWriter final : public GroupWriter {
@@ -280,39 +277,18 @@ class PtxWriter final : public GroupWriter {
 
   Value* group_product(Id id) {
     const ir::Instruction& it = kernel[id];
-    const auto product = ir::GroupProduct::of(it);
-    // One piece of work gives the results of all that are in a row. Those that nothing uses are gone.
-    if (id >= group_.end) {
-      std::vector<Value*> sums(product.columns() / 2, arithmetic.constant(it.type, 0));
-      group_.first = group_.end = id;
-      do {
-        sums[ir::GroupProduct::of(kernel[group_.end]).result] = scalar(kernel[group_.end].operands[2]);
-      } while (ir::continues_product(kernel, ++group_.end));
-      group_.results = start_group_product(b, kernel, it, element_at(it.memory, wide_index(it.operands[0])),
-                                           element_at(product.right, wide_index(it.operands[1])), sums);
-      group_.awaited_at = find_batch_during_product();
-      if (group_.awaited_at == ir::no_id) group_.results = await_group_product(b, group_.results);
+    if (!product_ || id >= product_->end()) {
+      product_.emplace(b, kernel, id, element_at(it.memory, wide_index(it.operands[0])),
+                       element_at(ir::GroupProduct::of(it).right, wide_index(it.operands[1])),
+                       [&](Id sum) { return scalar(sum); });
     }
-    return b.CreateExtractValue(group_.results, product.result);
-  }
-
-  /// The end of a batch of copies that comes straight after the product, and can be started while that runs. One that
-  /// overwrote what the product reads would race with other threads anyway.
-  Id find_batch_during_product() const {
-    const auto is_sum = [&](Id operand) { return operand >= group_.first && operand < group_.end; };
-    Id id = group_.end;
-    while ((ir::is_pure(kernel[id].op) || kernel[id].op == Op::start_copy) &&
-           std::ranges::none_of(kernel[id].operands, is_sum))
-      ++id;
-    return kernel[id].op == Op::end_batch ? id : ir::no_id;
+    return product_->sum(id);
   }
 
   Value* end_batch(Id id) {
     Value* ended = call(intrinsic::nvvm_cp_async_commit_group);
-    if (id != group_.awaited_at) return ended;
-    Value* sums = await_group_product(b, group_.results);
-    for (Id sum = group_.first; sum < group_.end; ++sum)
-      values_[sum] = {b.CreateExtractValue(sums, ir::GroupProduct::of(kernel[sum]).result)};
+    if (!product_ || !product_->await_at(id)) return ended;
+    for (Id sum = product_->first(); sum < product_->end(); ++sum) values_[sum] = {product_->sum(sum)};
     return ended;
   }
 
@@ -331,12 +307,7 @@ class PtxWriter final : public GroupWriter {
     const ir::Instruction* from = nullptr;
     Value* results = nullptr;
   } matrix_;
-  struct {
-    Id first = 0;
-    Id end = 0;
-    Id awaited_at = ir::no_id;
-    Value* results = nullptr;
-  } group_;
+  std::optional<RunningProduct> product_;
 };
 
 }  // namespace

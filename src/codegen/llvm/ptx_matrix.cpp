@@ -8,6 +8,7 @@
 namespace anydev::codegen {
 namespace {
 
+using ir::Id;
 using llvm::Value;
 
 /// As assembly with side effects, since LLVM would move its own intrinsic into a branch that only some lanes take.
@@ -39,25 +40,6 @@ Value* describe(Builder& b, Value* first, std::uint64_t panel_bytes) {
                     swizzle_of_128_bytes | panel_bytes / 16 << 16U | std::uint64_t{ir::swizzled_bytes / 16} << 32U);
 }
 
-}  // namespace
-
-Value* write_matrix_load(Builder& b, Value* shared_row, bool transposed) {
-  const std::string order = transposed ? ".trans" : "";
-  return whole_warp(b, "ldmatrix.sync.aligned.m8n8.x4" + order + ".shared.b16 {$0, $1, $2, $3}, [$4];",
-                    "=r,=r,=r,=r,r,~{memory}", b.getInt32Ty(), {b.CreatePtrToInt(shared_row, b.getInt32Ty())});
-}
-
-Value* write_matrix_product(Builder& b, llvm::ArrayRef<Value*> operands, bool bf16, std::uint32_t capability) {
-  const std::string types = bf16 ? ".row.col.f32.bf16.bf16.f32 " : ".row.col.f32.f16.f16.f32 ";
-  const std::string sums = "{$0, $1, $2, $3}";
-  // sm_75 goes only half as deep.
-  const std::string text =
-      capability >= 80 ? "mma.sync.aligned.m16n8k16" + types + sums + ", {$4, $5, $6, $7}, {$8, $9}, " + sums + ";"
-                       : "mma.sync.aligned.m16n8k8" + types + sums + ", {$4, $5}, {$8}, " + sums + ";\n\t" +
-                             "mma.sync.aligned.m16n8k8" + types + sums + ", {$6, $7}, {$9}, " + sums + ";";
-  return whole_warp(b, text, "=f,=f,=f,=f,r,r,r,r,r,r,0,1,2,3", b.getFloatTy(), operands);
-}
-
 Value* start_group_product(Builder& b, const ir::Kernel& kernel, const ir::Instruction& it, Value* left, Value* right,
                            llvm::ArrayRef<Value*> sums) {
   const auto product = ir::GroupProduct::of(it);
@@ -87,11 +69,63 @@ Value* start_group_product(Builder& b, const ir::Kernel& kernel, const ir::Instr
                     sums.size());
 }
 
-Value* await_group_product(Builder& b, Value* started) {
-  std::vector<Value*> sums(started->getType()->getStructNumElements());
-  for (unsigned i = 0; i < sums.size(); ++i) sums[i] = b.CreateExtractValue(started, i);
-  return whole_warp(b, "wgmma.wait_group.sync.aligned 0;", updating(sums.size()) + "~{memory}", b.getFloatTy(), sums,
-                    sums.size());
+}  // namespace
+
+Value* write_matrix_load(Builder& b, Value* shared_row, bool transposed) {
+  const std::string order = transposed ? ".trans" : "";
+  return whole_warp(b, "ldmatrix.sync.aligned.m8n8.x4" + order + ".shared.b16 {$0, $1, $2, $3}, [$4];",
+                    "=r,=r,=r,=r,r,~{memory}", b.getInt32Ty(), {b.CreatePtrToInt(shared_row, b.getInt32Ty())});
+}
+
+Value* write_matrix_product(Builder& b, llvm::ArrayRef<Value*> operands, bool bf16, std::uint32_t capability) {
+  const std::string types = bf16 ? ".row.col.f32.bf16.bf16.f32 " : ".row.col.f32.f16.f16.f32 ";
+  const std::string sums = "{$0, $1, $2, $3}";
+  // sm_75 goes only half as deep.
+  const std::string text =
+      capability >= 80 ? "mma.sync.aligned.m16n8k16" + types + sums + ", {$4, $5, $6, $7}, {$8, $9}, " + sums + ";"
+                       : "mma.sync.aligned.m16n8k8" + types + sums + ", {$4, $5}, {$8}, " + sums + ";\n\t" +
+                             "mma.sync.aligned.m16n8k8" + types + sums + ", {$6, $7}, {$9}, " + sums + ";";
+  return whole_warp(b, text, "=f,=f,=f,=f,r,r,r,r,r,r,0,1,2,3", b.getFloatTy(), operands);
+}
+
+RunningProduct::RunningProduct(Builder& b, const ir::Kernel& kernel, Id first, Value* left, Value* right,
+                               llvm::function_ref<Value*(Id)> value_of)
+    : b_(b), kernel_(kernel), first_(first), end_(first) {
+  // The results that nothing uses are gone.
+  std::vector<Value*> sums(ir::GroupProduct::of(kernel[first]).columns() / 2,
+                           llvm::ConstantFP::getZero(b.getFloatTy()));
+  do {
+    sums[ir::GroupProduct::of(kernel[end_]).result] = value_of(kernel[end_].operands[2]);
+  } while (ir::continues_product(kernel, ++end_));
+  sums_ = start_group_product(b, kernel, kernel[first], left, right, sums);
+  batch_ = find_overlapping_batch();
+  if (batch_ == ir::no_id) await();
+}
+
+/// One that comes straight after the product. A copy over what the product reads would race with other threads anyway.
+Id RunningProduct::find_overlapping_batch() const {
+  const auto is_sum = [&](Id operand) { return operand >= first_ && operand < end_; };
+  Id id = end_;
+  while ((ir::is_pure(kernel_[id].op) || kernel_[id].op == ir::Op::start_copy) &&
+         std::ranges::none_of(kernel_[id].operands, is_sum))
+    ++id;
+  return kernel_[id].op == ir::Op::end_batch ? id : ir::no_id;
+}
+
+bool RunningProduct::await_at(Id batch) {
+  if (batch == batch_) await();
+  return batch == batch_;
+}
+
+void RunningProduct::await() {
+  std::vector<Value*> sums(sums_->getType()->getStructNumElements());
+  for (unsigned i = 0; i < sums.size(); ++i) sums[i] = b_.CreateExtractValue(sums_, i);
+  sums_ = whole_warp(b_, "wgmma.wait_group.sync.aligned 0;", updating(sums.size()) + "~{memory}", b_.getFloatTy(), sums,
+                     sums.size());
+}
+
+Value* RunningProduct::sum(Id id) const {
+  return b_.CreateExtractValue(sums_, ir::GroupProduct::of(kernel_[id]).result);
 }
 
 }  // namespace anydev::codegen
