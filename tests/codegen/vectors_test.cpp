@@ -77,6 +77,16 @@ TEST_P(Vectors, AnInnerLoopDoesNotWorkOutItsRowsAgain) {
   EXPECT_THAT(code.substr(first, code.rfind("sqrtps") - first), Not(HasSubstr("imul")));
 }
 
+TEST_P(Vectors, AThreadsOwnRowIsTakenInWholeVectors) {
+  const std::string code = assembly([](k::U32 length, k::In<float> x, k::Out<float> y) {
+    const k::U32 first = k::global_id().x * length;
+    for (auto j : k::range(length)) y[first + j] = k::sqrt(x[first + j]);
+  });
+  // With no shuffle before the store, and no test of range in the loop.
+  EXPECT_THAT(code, has_wide("sqrtps"));
+  EXPECT_THAT(code, ContainsRegex("sqrtps[^\n]*\n\tv?movups[^\n]*\n(\t[^j\n]*\n){1,3}\tjne"));
+}
+
 TEST(Ptx, AStridedLoopHasFourLoadsUnderWayAtOnce) {
   const auto body = [](k::U32 row, k::U32 count, k::In<float> x, k::Out<float> sums) {
     k::Var<float> sum;

@@ -36,6 +36,7 @@ add_executable(conformance_test
   patterns_test.cpp
   programs_test.cpp
   random_test.cpp
+  rows_test.cpp
   structs_test.cpp
   warp_test.cpp
   wgpu_test.cpp

@@ -1,6 +1,6 @@
 // Patterns of access that the CPU has faster ways for, at the edges of those ways, held to the interpreter.
 
-#include "conformance/each_thread.hpp"
+#include "conformance/as_interpreted.hpp"
 
 namespace anydev::testing {
 namespace {
@@ -11,28 +11,6 @@ using std::uint64_t;
 constexpr uint32_t block = 96;
 constexpr uint32_t threads = 2 * block;
 constexpr Launch grid{.threads = threads, .block = block};
-
-template <class T>
-Buffer<T> scrambled(const Client& client, uint32_t count) {
-  const auto words = tabulate(count * sizeof(T) / 4 + 1, [](uint32_t i) { return (i + 1) * 0x9E3779B1U; });
-  return client.upload(std::span(reinterpret_cast<const T*>(words.data()), count));
-}
-
-/// `run` launches on the client that it is given, and returns the buffer to compare.
-void expect_as_interpreted(const Client& client, bool faults, auto run) {
-  const auto outcome = [&](const Client& on) {
-    const auto buffer = run(on);
-    try {
-      on.wait();
-    } catch (const Error& error) {
-      return std::pair(on.download(buffer), error.reason() == Reason::kernel_fault);
-    }
-    return std::pair(on.download(buffer), false);
-  };
-  const auto expected = outcome(interpreter());
-  EXPECT_EQ(expected.second, faults);
-  EXPECT_EQ(outcome(client), expected);
-}
 
 template <class T>
 k::U32 mixed(const k::U32& sum, const k::Value<T>& x) {

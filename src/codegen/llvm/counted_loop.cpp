@@ -8,8 +8,7 @@ using ir::Op;
 namespace {
 
 /// Whether it ends in its test, and is worth writing more than once.
-bool can_be_copied(const ir::Kernel& kernel, const ir::Regions& regions, Id repeat) {
-  constexpr Id longest = 64;
+bool can_be_copied(const ir::Kernel& kernel, const ir::Regions& regions, Id repeat, Id longest) {
   const Id end = regions.end(repeat);
   // Threads that took different copies of the loop would not meet.
   const auto forbids = [](Op op) { return op == Op::barrier || ir::is_warp_operation(op); };
@@ -17,10 +16,11 @@ bool can_be_copied(const ir::Kernel& kernel, const ir::Regions& regions, Id repe
          std::ranges::none_of(&kernel[repeat + 1], &kernel[end], forbids, &ir::Instruction::op);
 }
 
-/// If it can be copied, and its counter goes up by a constant to a bound from before it.
-std::optional<Counting> find_counting(const ir::Kernel& kernel, const ir::Regions& regions, Id repeat) {
+}  // namespace
+
+std::optional<Counting> find_counting(const ir::Kernel& kernel, const ir::Regions& regions, Id repeat, Id longest) {
   const Id end = regions.end(repeat);
-  if (!can_be_copied(kernel, regions, repeat)) return std::nullopt;
+  if (!can_be_copied(kernel, regions, repeat, longest)) return std::nullopt;
   const ir::Instruction& test = kernel[kernel[end - 1].operands[0]];
   if (test.op != Op::le) return std::nullopt;
   const auto is_constant = [&](Id id, std::uint64_t bits) {
@@ -50,8 +50,6 @@ std::optional<Counting> find_counting(const ir::Kernel& kernel, const ir::Region
   }
   return std::nullopt;
 }
-
-}  // namespace
 
 std::optional<CountedAccesses> find_counted_accesses(const ir::Kernel& kernel, const ir::Regions& regions, Id repeat) {
   const std::optional<Counting> counting =

@@ -15,6 +15,10 @@ struct Counting {
   std::uint64_t step;
 };
 
+/// Only for an innermost loop that could be written twice, whose last instruction is its test.
+std::optional<Counting> find_counting(const ir::Kernel& kernel, const ir::Regions& regions, ir::Id repeat,
+                                      ir::Id longest = 64);
+
 /// Checked accesses whose index is a counter that goes up by one, so that one test can stand for all the checks.
 struct CountedAccesses : Counting {
   std::vector<ir::Id> accesses;

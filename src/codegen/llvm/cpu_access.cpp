@@ -15,6 +15,7 @@ using llvm::Value;
 
 /// Each takes several times as long to compile as the last way.
 constexpr unsigned most_scatters = 16;
+constexpr unsigned most_row_loops = 16;
 
 Lanes load_uniform(AccessSite& s, EachLane& each_lane) {
   const auto load_runs = [&](bool careful) {
@@ -100,6 +101,19 @@ CpuAccesses::CpuAccesses(GroupWriter& writer, CpuFrame& frame)
       prefetches_(writer, spreads_),
       atomics_(writer, frame) {}
 
+std::optional<RowLoop> CpuAccesses::choose_row_loop(Id repeat) {
+  if (w_.grouping.lanes == 1 || row_loops_ == most_row_loops) return std::nullopt;
+  std::optional<RowLoop> loop = find_row_loop(w_.kernel, w_.regions, w_.divergence, spreads_, repeat);
+  if (loop) ++row_loops_;
+  return loop;
+}
+
+void CpuAccesses::skip_stores_if(Value* are_made, const RowLoop& loop) {
+  for (const auto& [access, moves] : loop.accesses) {
+    if (w_.kernel[access].op == Op::store) made_ahead_[access] = are_made;
+  }
+}
+
 void CpuAccesses::before_loop(Id repeat, const std::optional<CountedAccesses>& counted) {
   windows_.enter(repeat);
   if (!counted) return;
@@ -118,6 +132,7 @@ void CpuAccesses::before_loop(Id repeat, const std::optional<CountedAccesses>& c
 Lanes CpuAccesses::write(Id access) {
   AccessSite s(w_, frame_, access, spreads_[w_.kernel[access].operands[0]]);
   const bool mostly_equal = s.spread == Spread::none;
+  if (made_ahead_.contains(access)) s.attempt(made_ahead_.at(access), true, [] { return Lanes(); });
   if (!records_.serves(access)) try_streaming(s);
   prefetches_.write(s);
   if (records_.serves(access)) records_.try_holding_back(s);

@@ -7,6 +7,7 @@
 #include "codegen/llvm/cpu_prefetch.hpp"
 #include "codegen/llvm/cpu_records.hpp"
 #include "codegen/llvm/cpu_windows.hpp"
+#include "codegen/llvm/row_loop.hpp"
 
 namespace anydev::codegen {
 
@@ -17,6 +18,9 @@ class CpuAccesses {
 
   /// For a group. Gives its result.
   Lanes write(ir::Id access);
+  /// If the loop is to be written along its rows too.
+  std::optional<RowLoop> choose_row_loop(ir::Id repeat);
+  void skip_stores_if(llvm::Value* are_made, const RowLoop& loop);
   void before_loop(ir::Id repeat, const std::optional<CountedAccesses>& counted);
   /// These go around the code for a run of so many blocks.
   void before_blocks(llvm::Value* count) { atomics_.open_tallies(count); }
@@ -31,7 +35,10 @@ class CpuAccesses {
   CpuPrefetches prefetches_;
   CpuAtomics atomics_;
   EachLane each_lane_;
+  /// For a store that may have been made ahead of its loop, whether it has.
+  std::map<ir::Id, llvm::Value*> made_ahead_;
   unsigned scatters_ = 0;
+  unsigned row_loops_ = 0;
 };
 
 }  // namespace anydev::codegen

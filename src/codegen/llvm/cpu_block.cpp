@@ -7,6 +7,7 @@
 #include <map>
 
 #include "codegen/llvm/cpu_access.hpp"
+#include "codegen/llvm/cpu_along.hpp"
 #include "codegen/llvm/cpu_plan.hpp"
 #include "codegen/llvm/cpu_warp.hpp"
 
@@ -72,6 +73,22 @@ class BlockWriter final : public GroupWriter {
   }
 
   Value* length_of(std::uint32_t memory) override { return frame_.length(memory); }
+
+  void try_another_way(Id repeat, BasicBlock* drained) override {
+    const std::optional<RowLoop> loop = accesses_.choose_row_loop(repeat);
+    if (!loop) return;
+    BasicBlock* in_step = new_block();
+    Value* stored = new_variable(b.getInt1Ty());
+    b.CreateStore(b.getFalse(), stored);
+    for (const auto& [id, total] : write_along_rows(*this, frame_, *loop, in_step)) values_[id] = total;
+    if (loop->is_whole) {
+      leave_together(loop->leave, drained);
+      return b.SetInsertPoint(in_step);
+    }
+    b.CreateStore(b.getTrue(), stored);
+    start_block(in_step);
+    accesses_.skip_stores_if(b.CreateLoad(b.getInt1Ty(), stored), *loop);
+  }
 
   unsigned copies_of_turn(Id repeat) const override { return choose_copies(kernel, target, regions, grouping, repeat); }
   void before_loop(Id repeat, const std::optional<CountedAccesses>& counted) override {

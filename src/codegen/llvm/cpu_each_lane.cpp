@@ -52,18 +52,6 @@ Lanes access_alone(AccessSite& s, bool locked) {
   return {s.load(s.w.arithmetic.type(s.type), result)};
 }
 
-/// `mask` has some bit set.
-void for_each_lane(AccessSite& s, Value* mask, llvm::function_ref<void(Value* lane)> body) {
-  Value* pending = s.w.new_variable(s.b.getInt64Ty());
-  s.b.CreateStore(mask, pending);
-  BasicBlock* top = s.w.start_block();
-  Value* bits = s.b.CreateLoad(s.b.getInt64Ty(), pending);
-  body(s.b.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, bits, s.b.getTrue()));
-  Value* rest = s.b.CreateAnd(bits, s.b.CreateSub(bits, s.b.getInt64(1)));
-  s.b.CreateStore(rest, pending);
-  s.w.jump_if(s.b.CreateIsNotNull(rest), top);
-}
-
 /// Its parameters are the scratch, the site's base, length and number, the mask, and the operands that lanes share.
 void write_loop(AccessSite s, llvm::Function& function, bool locked) {
   const Builder::InsertPointGuard guard(s.b);
@@ -84,10 +72,10 @@ void write_loop(AccessSite s, llvm::Function& function, bool locked) {
 
   // A locked instruction holds up all later ones, so their lines would come one at a time.
   if (locked && s.it.op > Op::store && shared[0] == nullptr) {
-    for_each_lane(s, mask,
-                  [&](Value* lane) { s.frame.prefetch(s.element(s.widen(operand_of(0, lane))), Prefetch::to_write); });
+    s.w.for_each_lane(
+        mask, [&](Value* lane) { s.frame.prefetch(s.element(s.widen(operand_of(0, lane))), Prefetch::to_write); });
   }
-  for_each_lane(s, mask, [&](Value* lane) {
+  s.w.for_each_lane(mask, [&](Value* lane) {
     Lanes operands;
     for (unsigned i = 0; i < s.it.operands.size(); ++i) operands.push_back(operand_of(i, lane));
     access_lane(s, operands, lane, s.lane_of(results, s.type, lane), locked);

@@ -6,6 +6,7 @@
 
 #include "codegen/cpu_rows.hpp"
 #include "codegen/llvm/read_ahead.hpp"
+#include "codegen/llvm/row_loop.hpp"
 #include "ir/limits.hpp"
 #include "ir/liveness.hpp"
 
@@ -34,6 +35,8 @@ bool is_faster_alone(const ir::Kernel& kernel, Grouping vectors) {
 
   const ir::Regions regions(kernel);
   const Divergence divergence(kernel, regions, vectors);
+  const std::vector<Spread> spreads = guess_spreads(kernel, divergence);
+  bool along_row = false;
   std::vector<bool> from_data(kernel.size());
   double weight = 1;
   double together = 0;
@@ -46,9 +49,12 @@ bool is_faster_alone(const ir::Kernel& kernel, Grouping vectors) {
     const Id region = regions.parent(id);
     const bool loop_diverges =
         region != ir::no_id && kernel[region].op == Op::repeat && divergence.is_divergent(regions.parent(region));
-    const double masked_weight = weight * (loop_diverges ? idleness : 1);
+    if (it.op == Op::repeat || it.op == Op::end)
+      along_row =
+          it.op == Op::repeat && find_row_loop(kernel, regions, divergence, spreads, id).value_or(RowLoop{}).is_whole;
+    const double masked_weight = weight * (loop_diverges && !along_row ? idleness : 1);
     if (ir::is_access(it.op)) {
-      together += masked_weight * (from_data[it.operands[0]] ? gather : 1.0 / vectors.lanes);
+      together += masked_weight * (from_data[it.operands[0]] && !along_row ? gather : 1.0 / vectors.lanes);
       alone += weight * scalar_access;
     } else if (ir::is_arithmetic(it.op)) {
       together += masked_weight * scalar_operation * 2 / vectors.lanes;

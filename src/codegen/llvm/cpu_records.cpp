@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "codegen/llvm/cpu_squares.hpp"
+#include "codegen/llvm/index_step.hpp"
 
 namespace anydev::codegen {
 namespace {

@@ -126,6 +126,17 @@ void GroupWriter::count_up(Value* first, Value* last, llvm::function_ref<void(Va
   jump_if(b.CreateICmpNE(next, last), top);
 }
 
+void GroupWriter::for_each_lane(Value* packed, llvm::function_ref<void(Value*)> body) {
+  Value* pending = new_variable(b.getInt64Ty());
+  b.CreateStore(packed, pending);
+  BasicBlock* top = start_block();
+  Value* bits = b.CreateLoad(b.getInt64Ty(), pending);
+  body(b.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, bits, b.getTrue()));
+  Value* rest = b.CreateAnd(bits, b.CreateSub(bits, b.getInt64(1)));
+  b.CreateStore(rest, pending);
+  jump_if(b.CreateIsNotNull(rest), top);
+}
+
 void GroupWriter::jump_if(Value* condition, BasicBlock* destination) {
   BasicBlock* next = new_block();
   b.CreateCondBr(condition, destination, next);
@@ -232,6 +243,7 @@ void GroupWriter::write_scope(Id scope, BasicBlock* drained) {
 }
 
 void GroupWriter::write_repeat(Id repeat, BasicBlock* drained) {
+  try_another_way(repeat, drained);
   const unsigned copies = copies_of_turn(repeat);
   // Vectors share one check among many threads, so only a thread alone gains from a second copy of its loop.
   const std::optional<CountedAccesses> counted =
@@ -336,7 +348,6 @@ void GroupWriter::write_batches(Id repeat, BasicBlock* drained) {
 }
 
 void GroupWriter::write_leave(Id leave, BasicBlock* drained) {
-  const Id scope = kernel[leave].link;
   const Id condition = kernel[leave].operands[0];
   if (!divergence.is_group_uniform(condition)) {
     const Lanes active = mask(leave);
@@ -349,6 +360,12 @@ void GroupWriter::write_leave(Id leave, BasicBlock* drained) {
 
   BasicBlock* stay = new_block();
   if (kernel[condition].op != Op::constant) jump_if(b.CreateNot(scalar(condition)), stay);
+  leave_together(leave, drained);
+  b.SetInsertPoint(stay);
+}
+
+void GroupWriter::leave_together(Id leave, BasicBlock* drained) {
+  const Id scope = kernel[leave].link;
   if (divergence.is_divergent(scope)) {
     retire(leave, mask(leave));
     b.CreateBr(drained);
@@ -356,7 +373,6 @@ void GroupWriter::write_leave(Id leave, BasicBlock* drained) {
     set_phis(regions.phis(scope), kernel[leave].immediate);
     b.CreateBr(open_.at(scope).after);
   }
-  b.SetInsertPoint(stay);
 }
 
 bool GroupWriter::is_first_arrival(Id leave) const {

@@ -56,6 +56,8 @@ class GroupWriter {
   llvm::BasicBlock* start_block(llvm::BasicBlock* block = nullptr);
   /// A loop of at least one turn, whose counter has 64 bits.
   void count_up(llvm::Value* first, llvm::Value* last, llvm::function_ref<void(llvm::Value*)> body);
+  /// For each lane of a packed mask, which has at least one.
+  void for_each_lane(llvm::Value* packed, llvm::function_ref<void(llvm::Value* lane)> body);
   /// Goes on in a new block if the condition does not hold.
   void jump_if(llvm::Value* condition, llvm::BasicBlock* destination);
   /// Goes on in a block that nothing reaches.
@@ -73,6 +75,8 @@ class GroupWriter {
   virtual llvm::Value* slot(ir::Id id, unsigned run);
   /// Called each time that an instruction or a region is about to be written.
   virtual void before(ir::Id /*id*/) {}
+  /// May write another way to run the loop, which ends in `leave_together` or goes on to the usual one.
+  virtual void try_another_way(ir::Id /*repeat*/, llvm::BasicBlock* /*drained*/) {}
   /// How many times a loop's body is written out, each with its own way to leave.
   virtual unsigned copies_of_turn(ir::Id /*repeat*/) const { return 1; }
   /// The accesses are those that the loop's counter indexes, if the loop is written once with checks and once without.
@@ -85,6 +89,8 @@ class GroupWriter {
   /// Writes the instructions from `begin` up to `end`. Control goes to `drained` if no lane is left to run them.
   void write(ir::Id begin, ir::Id end, llvm::BasicBlock* drained);
   Lanes compute(ir::Id id);
+  /// All active lanes take that way out. It ends the block being written.
+  void leave_together(ir::Id leave, llvm::BasicBlock* drained);
 
   unsigned runs(ir::Id value) const { return grouping.width / run_length(value); }
   llvm::Type* held_type(ir::Id value) const;

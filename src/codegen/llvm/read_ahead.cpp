@@ -1,7 +1,8 @@
 #include "codegen/llvm/read_ahead.hpp"
 
 #include <algorithm>
-#include <optional>
+
+#include "codegen/llvm/index_step.hpp"
 
 namespace anydev::codegen {
 namespace {
@@ -12,7 +13,7 @@ using ir::Op;
 constexpr std::int64_t longest_window = 64;
 /// In a loop. More would be wasted on short loops.
 constexpr std::uint32_t usual_window = 32;
-/// The instructions that are searched for one load's neighbours, or for an index's step.
+/// The instructions that are searched for one load's neighbours.
 constexpr Id farthest = 512;
 
 class Planner {
@@ -31,39 +32,6 @@ class Planner {
   }
 
  private:
-  /// What a value gains from each turn of the loop to the next, modulo its width.
-  std::optional<std::uint64_t> step_of(Id id, Id loop, Id& budget) const {
-    const ir::Instruction& it = kernel_[id];
-    if (id < loop || ir::is_leaf(it.op)) return 0;
-    if (it.op == Op::phi) {
-      if (it.link != loop) return {};
-      const auto [earlier, gain] = split_index(kernel_, it.operands[1]);
-      return earlier == id ? std::optional<std::uint64_t>(gain) : std::nullopt;
-    }
-    if (!ir::is_arithmetic(it.op) || budget == 0) return {};
-    --budget;
-    std::array<std::uint64_t, 3> steps{};
-    for (std::size_t i = 0; i < it.operands.size(); ++i) {
-      const auto step = step_of(it.operands[i], loop, budget);
-      if (!step) return {};
-      steps.at(i) = *step;
-    }
-    if (std::ranges::count(steps, 0) == std::ssize(steps)) return 0;
-    const ir::Instruction& first = kernel_[it.operands[0]];
-    const ir::Instruction& last = kernel_[it.operands.back()];
-    switch (it.op) {
-      case Op::add: return steps[0] + steps[1];
-      case Op::sub: return steps[0] - steps[1];
-      case Op::mul: return last.op == Op::constant ? std::optional(steps[0] * last.immediate) : std::nullopt;
-      case Op::cast: {
-        const bool exact = ir::bit_width(it.type) <= ir::bit_width(first.type) ||
-                           (first.op == Op::phi && first.in_range && steps[0] <= INT32_MAX);
-        return ir::is_integer(it.type) && exact ? std::optional(steps[0]) : std::nullopt;
-      }
-      default: return {};
-    }
-  }
-
   /// Whether a window on `memory` stays good across the instruction, if the buffers added to `written` lie elsewhere.
   bool passes(Id id, std::uint32_t memory, std::set<std::uint32_t>& written) const {
     const ir::Instruction& it = kernel_[id];
@@ -108,9 +76,7 @@ class Planner {
     const ir::Instruction& load = kernel_[window.first_load];
     const Id loop = regions_.parent(window.first_load);
     if (kernel_[loop].op != Op::repeat) return;
-    Id budget = farthest;
-    const std::uint64_t elements =
-        step_of(load.operands[0], loop, budget).value_or(0) & ir::all_ones(kernel_[load.operands[0]].type);
+    const std::uint64_t elements = step_of(kernel_, load.operands[0], loop).value_or(0);
     if (elements == 0 || elements > window_piece) return;
     const auto step = static_cast<std::uint32_t>(elements * kernel_.memories[load.memory].element_size);
     if (step > window_piece / 2 || window.span > window_piece) return;
@@ -151,14 +117,6 @@ class Planner {
 };
 
 }  // namespace
-
-std::pair<Id, std::int64_t> split_index(const ir::Kernel& kernel, Id index) {
-  const ir::Instruction& it = kernel[index];
-  if (it.op != Op::add || !ir::is_integer(it.type) || kernel[it.operands[1]].op != Op::constant) return {index, 0};
-  const std::int64_t constant = ir::as_signed(it.type, kernel[it.operands[1]].immediate);
-  if (constant > INT32_MAX || constant < INT32_MIN) return {index, 0};
-  return {it.operands[0], constant};
-}
 
 ReadAheads plan_read_aheads(const ir::Kernel& kernel, const ir::Regions& regions, const Divergence& divergence,
                             const std::vector<Spread>& spreads) {

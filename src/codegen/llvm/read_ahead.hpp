@@ -16,9 +16,6 @@ inline constexpr std::uint32_t window_piece = 16;
 inline constexpr std::uint32_t window_word = 4;
 inline constexpr std::uint32_t piece_words = window_piece / window_word;
 
-/// An index as a value plus a constant. The optimiser has gathered the constants of a sum.
-std::pair<ir::Id, std::int64_t> split_index(const ir::Kernel& kernel, ir::Id index);
-
 /// Bytes that each thread reads ahead of time, at the first of the loads that they serve.
 struct ReadAhead {
   ir::Id first_load;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "codegen/llvm/index_step.hpp"
 #include "codegen/llvm/read_ahead.hpp"
 
 namespace anydev::codegen {

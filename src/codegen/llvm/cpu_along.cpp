@@ -1,0 +1,265 @@
+#include "codegen/llvm/cpu_along.hpp"
+
+#include <llvm/Analysis/VectorUtils.h>
+
+#include <ranges>
+
+#include "ir/evaluate.hpp"
+
+namespace anydev::codegen {
+namespace {
+
+using ir::Id;
+using ir::Op;
+using llvm::BasicBlock;
+using llvm::Value;
+
+/// Vectors of a loop's values, each worked out when it is first needed.
+class Turn {
+ public:
+  using Outside = llvm::function_ref<Value*(Id)>;
+
+  Turn(GroupWriter& writer, const RowLoop& loop, Value* counter, Outside outside)
+      : known{{loop.counter, counter}}, w_(writer), repeat_(loop.repeat), outside_(outside) {}
+
+  Value* value(Id id) {
+    if (known.contains(id)) return known.at(id);
+    const ir::Instruction& it = w_.kernel[id];
+    if (it.op == Op::constant) return w_.arithmetic.constant(it.type, it.immediate, w_.grouping.lanes);
+    if (id < repeat_) return known[id] = outside_(id);
+    Lanes operands;
+    for (const Id operand : it.operands) operands.push_back(value(operand));
+    return known[id] = w_.arithmetic.apply(it, w_.kernel[it.operands[0]].type, operands);
+  }
+
+  std::map<Id, Value*> known;
+
+ private:
+  GroupWriter& w_;
+  Id repeat_;
+  Outside outside_;
+};
+
+class RowWriter {
+ public:
+  RowWriter(GroupWriter& writer, CpuFrame& frame, const RowLoop& loop)
+      : w_(writer), b_(writer.b), kernel_(writer.kernel), frame_(frame), loop_(loop), lanes_(writer.grouping.lanes) {}
+
+  std::map<Id, Lanes> write(BasicBlock* otherwise) {
+    const Lanes turns = count_turns();
+    w_.jump_if(b_.CreateNot(are_worth_it(turns)), otherwise);
+    w_.jump_if(b_.CreateNot(set_starts_aside(turns)), otherwise);
+    const Row counts = set_aside(turns);
+    for (const Id total : loop_.totals)
+      totals_[total] = {set_aside(vectors_of(kernel_[total].operands[0])), w_.new_variable(vector_type(total))};
+
+    Value* active = w_.pack(w_.mask(loop_.repeat));
+    before_threads_ = b_.GetInsertBlock();
+    w_.for_each_lane(active, [&](Value* lane) {
+      lane_ = lane;
+      write_thread(own(counts));
+    });
+
+    std::map<Id, Lanes> results;
+    for (const auto& [total, kept] : totals_) {
+      results[kernel_[total].operands[1]] = w_.each_part([&](unsigned part) {
+        return b_.CreateAlignedLoad(vector_type(total), place(kept.row, b_.getInt64(std::uint64_t{part} * lanes_)),
+                                    any_alignment);
+      });
+    }
+    return results;
+  }
+
+ private:
+  /// In the scratch, with a value for each thread of the group.
+  struct Row {
+    std::uint64_t offset;
+    llvm::Type* type;
+  };
+  struct Total {
+    Row row;
+    /// A variable, with a part of one thread's total in each lane.
+    Value* parts;
+  };
+
+  static constexpr llvm::Align any_alignment{};
+
+  llvm::Type* vector_type(Id id) const { return w_.arithmetic.type(kernel_[id].type, lanes_); }
+  Value* splat(Value* value) { return b_.CreateVectorSplat(lanes_, value); }
+  Value* widen(Value* vector) { return b_.CreateZExt(vector, w_.arithmetic.type(ir::Type::u64, lanes_)); }
+  Lanes vectors_of(Id id) {
+    return w_.each_part([&](unsigned part) { return w_.vector(id, part); });
+  }
+
+  Value* place(Row row, Value* lane) { return b_.CreateGEP(row.type, frame_.scratch_at(row.offset), lane); }
+  Value* own(Row row) { return b_.CreateLoad(row.type, place(row, lane_)); }
+
+  Row set_aside(const Lanes& vectors) {
+    llvm::Type* type = vectors[0]->getType()->getScalarType();
+    const Row row{frame_.reserve(std::uint64_t{w_.grouping.width} * type->getScalarSizeInBits() / 8), type};
+    for (unsigned part = 0; part < vectors.size(); ++part)
+      b_.CreateAlignedStore(vectors[part], place(row, b_.getInt64(std::uint64_t{part} * lanes_)), any_alignment);
+    return row;
+  }
+
+  Value* in_some_thread(llvm::function_ref<Value*(unsigned part)> test) {
+    const Lanes active = w_.mask(loop_.repeat);
+    return w_.any(
+        w_.each_part([&](unsigned part) { return b_.CreateAnd(active[part], w_.arithmetic.from_bits(test(part))); }));
+  }
+
+  /// In 64 bits. Zero stands for a loop that does not start below its end, which this way leaves alone.
+  Lanes count_turns() {
+    return w_.each_part([&](unsigned part) {
+      Value* first = w_.vector(loop_.first, part);
+      Value* end = w_.vector(loop_.end, part);
+      Value* goes_on =
+          ir::is_signed(kernel_[loop_.end].type) ? b_.CreateICmpSLT(first, end) : b_.CreateICmpULT(first, end);
+      return b_.CreateSelect(goes_on, widen(b_.CreateSub(end, first)), splat(b_.getInt64(0)));
+    });
+  }
+
+  Value* are_worth_it(const Lanes& turns) {
+    // Without this way a store is a scatter, while loads have their windows.
+    Value* enough = splat(b_.getInt64(loop_.stores ? std::max(lanes_ / 2, 4U) : 4 * lanes_));
+    Value* worth = in_some_thread([&](unsigned part) { return b_.CreateICmpUGE(turns[part], enough); });
+    for (const auto& [first, second] : loop_.apart) worth = b_.CreateAnd(worth, frame_.are_apart(first, second));
+    return worth;
+  }
+
+  /// Gives whether every row is in range.
+  Value* set_starts_aside(const Lanes& turns) {
+    std::map<Id, Lanes> starts;
+    for (unsigned part = 0; part < turns.size(); ++part) {
+      const auto outside = [&](Id id) { return w_.vector(id, part); };
+      Turn first_turn(w_, loop_, w_.vector(loop_.first, part), outside);
+      for (const Id access : loop_.accesses | std::views::keys)
+        starts[access].push_back(first_turn.value(kernel_[access].operands[0]));
+    }
+    Value* unfit = in_some_thread([&](unsigned part) {
+      Value* bad = b_.CreateIsNull(turns[part]);
+      for (const auto& [access, moves] : loop_.accesses) {
+        // A negative index is too large here, and so is one that would wrap.
+        Value* reach =
+            splat(b_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, frame_.length(kernel_[access].memory),
+                                           b_.getInt64(ir::largest(kernel_[kernel_[access].operands[0]].type))));
+        Value* room = b_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, reach, widen(starts[access][part]));
+        bad = b_.CreateOr(bad, moves ? b_.CreateICmpULT(room, turns[part]) : b_.CreateIsNull(room));
+      }
+      return bad;
+    });
+    for (const auto& [access, start] : starts) {
+      const Id index = kernel_[access].operands[0];
+      if (!starts_.contains(index)) starts_[index] = set_aside(start);
+    }
+    return b_.CreateNot(unfit);
+  }
+
+  /// A value from before the loop, as the running thread has it, in every lane.
+  Value* from_before(Id id) {
+    if (w_.divergence.is_group_uniform(id)) return w_.vector(id, 0);
+    const bool is_bool = kernel_[id].type == ir::Type::boolean;
+    if (!inputs_.contains(id)) {
+      const Builder::InsertPointGuard guard(b_);
+      b_.SetInsertPoint(before_threads_->getTerminator());
+      Lanes vectors = vectors_of(id);
+      for (Value*& vector : vectors) {
+        if (is_bool) vector = b_.CreateSExt(vector, w_.arithmetic.type(ir::Type::i32, lanes_));
+      }
+      inputs_[id] = set_aside(vectors);
+    }
+    Value* spread = splat(own(inputs_.at(id)));
+    return is_bool ? w_.arithmetic.from_bits(b_.CreateIsNotNull(spread)) : spread;
+  }
+
+  void write_thread(Value* turns) {
+    std::map<Id, Value*> starts;
+    for (const Id access : loop_.accesses | std::views::keys) {
+      const ir::Instruction& it = kernel_[access];
+      starts[access] = element(it, b_.CreatePtrAdd(frame_.address(it.memory), b_.getInt64(it.immediate)),
+                               b_.CreateZExt(own(starts_.at(it.operands[0])), b_.getInt64Ty()));
+    }
+    for (const auto& [total, kept] : totals_) {
+      const ir::Instruction& next = kernel_[kernel_[total].operands[1]];
+      b_.CreateStore(w_.arithmetic.constant(next.type, ir::identity_of(next.op, next.type), lanes_), kept.parts);
+    }
+
+    Value* whole = b_.CreateUDiv(turns, b_.getInt64(lanes_));
+    Value* left = b_.CreateTrunc(b_.CreateURem(turns, b_.getInt64(lanes_)), b_.getInt32Ty());
+    BasicBlock* last = w_.new_block();
+    w_.jump_if(b_.CreateIsNull(whole), last);
+    w_.count_up(b_.getInt64(0), whole, [&](Value* number) { write_turns(starts, number, splat(b_.getTrue())); });
+    w_.start_block(last);
+    BasicBlock* done = w_.new_block();
+    w_.jump_if(b_.CreateIsNull(left), done);
+    write_turns(starts, whole, b_.CreateICmpULT(w_.ramp(ir::Type::u32, 1), splat(left)));
+    w_.start_block(done);
+
+    for (const auto& [total, kept] : totals_) finish_total(total, kept);
+  }
+
+  Value* element(const ir::Instruction& access, Value* start, Value* index) {
+    return b_.CreateGEP(llvm::ArrayType::get(b_.getInt8Ty(), kernel_.memories[access.memory].element_size), start,
+                        index);
+  }
+
+  /// The thread's vector of turns with that number. Only those in the mask are made.
+  void write_turns(const std::map<Id, Value*>& starts, Value* number, Value* mask) {
+    Value* passed = b_.CreateMul(number, b_.getInt64(lanes_));
+    const ir::Type counted_in = kernel_[loop_.counter].type;
+    Value* counter = b_.CreateAdd(b_.CreateAdd(from_before(loop_.first), w_.ramp(counted_in, 1)),
+                                  splat(b_.CreateTrunc(passed, w_.arithmetic.type(counted_in))));
+    const auto outside = [&](Id id) { return from_before(id); };
+    Turn turn(w_, loop_, counter, outside);
+
+    for (const auto& [access, moves] : loop_.accesses) {
+      const ir::Instruction& it = kernel_[access];
+      if (!moves) {
+        turn.known[access] = splat(b_.CreateAlignedLoad(w_.arithmetic.type(it.type), starts.at(access), any_alignment));
+      } else if (Value* at = element(it, starts.at(access), passed); it.op == Op::load) {
+        turn.known[access] = b_.CreateMaskedLoad(vector_type(access), at, any_alignment, mask,
+                                                 llvm::Constant::getNullValue(vector_type(access)));
+      } else {
+        b_.CreateMaskedStore(turn.value(it.operands[1]), at, any_alignment, mask);
+      }
+    }
+    for (const auto& [total, kept] : totals_) {
+      Value* earlier = turn.known[total] = b_.CreateLoad(vector_type(total), kept.parts);
+      b_.CreateStore(b_.CreateSelect(mask, turn.value(kernel_[total].operands[1]), earlier), kept.parts);
+    }
+  }
+
+  void finish_total(Id total, const Total& kept) {
+    const ir::Instruction& next = kernel_[kernel_[total].operands[1]];
+    Value* parts = b_.CreateLoad(vector_type(total), kept.parts);
+    for (unsigned half = lanes_ / 2; half > 0; half /= 2) {
+      Value* upper = b_.CreateShuffleVector(parts, llvm::createSequentialMask(half, half, lanes_ - half));
+      parts = w_.arithmetic.combine(next.op, next.type, parts, upper);
+    }
+    b_.CreateStore(
+        w_.arithmetic.combine(next.op, next.type, own(kept.row), b_.CreateExtractElement(parts, std::uint64_t{0})),
+        place(kept.row, lane_));
+  }
+
+  GroupWriter& w_;
+  Builder& b_;
+  const ir::Kernel& kernel_;
+  CpuFrame& frame_;
+  const RowLoop& loop_;
+  const unsigned lanes_;
+  BasicBlock* before_threads_ = nullptr;
+  /// The running thread's.
+  Value* lane_ = nullptr;
+  /// Each index, in the first turn.
+  std::map<Id, Row> starts_;
+  std::map<Id, Row> inputs_;
+  std::map<Id, Total> totals_;
+};
+
+}  // namespace
+
+std::map<Id, Lanes> write_along_rows(GroupWriter& writer, CpuFrame& frame, const RowLoop& loop, BasicBlock* otherwise) {
+  return RowWriter(writer, frame, loop).write(otherwise);
+}
+
+}  // namespace anydev::codegen

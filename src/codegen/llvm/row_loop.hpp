@@ -1,0 +1,35 @@
+#pragma once
+
+// Where threads are far apart in memory and each goes along a row of its own, a vector can hold one thread's turns in
+// place of one turn of many threads. This finds the loops in which that gives the same result.
+
+#include <map>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "codegen/llvm/counted_loop.hpp"
+#include "codegen/llvm/spread.hpp"
+
+namespace anydev::codegen {
+
+/// It has no branch, and counts up by one.
+struct RowLoop : Counting {
+  ir::Id repeat = ir::no_id;
+  /// Its last instruction, which is its test.
+  ir::Id leave = ir::no_id;
+  /// Each access, and whether it moves on by an element in a turn. If not, it is a load that stays on one.
+  std::map<ir::Id, bool> accesses = {};
+  /// If not, only its stores can be made along the rows, and the threads then run the rest of it in step.
+  bool is_whole = false;
+  /// The other phis of a whole one: integers that take in a term in each turn, in an order that does not matter.
+  std::vector<ir::Id> totals = {};
+  /// The pairs of buffers that must have no byte in common.
+  std::set<std::pair<std::uint32_t, std::uint32_t>> apart = {};
+  bool stores = false;
+};
+
+std::optional<RowLoop> find_row_loop(const ir::Kernel& kernel, const ir::Regions& regions, const Divergence& divergence,
+                                     const std::vector<Spread>& spreads, ir::Id repeat);
+
+}  // namespace anydev::codegen

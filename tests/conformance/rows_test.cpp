@@ -1,0 +1,150 @@
+// Loops that the CPU runs along each thread's own row, and near misses that it must not, held to the interpreter.
+
+#include "conformance/as_interpreted.hpp"
+
+namespace anydev::testing {
+namespace {
+
+using std::uint32_t;
+using std::uint64_t;
+
+constexpr uint32_t threads = 150;
+constexpr Launch grid{.threads = threads, .block = 50};
+constexpr uint32_t pitch = 83;
+
+/// Rows end at every place in a vector, and some are empty. The last is whole.
+k::U32 own_length(const k::U32& whole) { return whole - (threads - 1 - k::global_id().x) * 7 % (whole + 1); }
+
+template <class T, class Index>
+void check_maps(const Client& client) {
+  const Kernel map{
+      "map", [](k::In<T> from, k::In<uint32_t> weights, k::U32 whole, k::InOut<T> to) {
+        const auto t = k::global_id().x;
+        k::exit_if(t % 29 == 0);
+        const k::Bool odd = t * t % 3 == 1;
+        const auto first = k::cast<Index>(t * whole);
+        for (auto j : k::range(k::cast<Index>(own_length(whole)))) {
+          const auto term = k::cast<uint32_t>(from[first + j]) * weights[j] + weights[t % 7];
+          to[first + j] = k::cast<T>(k::select(odd, term + k::cast<uint32_t>(j), k::cast<uint32_t>(to[first + j]) ^ t));
+        }
+      }};
+  struct Lack {
+    uint32_t from = 0;
+    uint32_t weights = 0;
+    uint32_t to = 0;
+  };
+  for (const Lack lack : {Lack{}, {.from = 1}, {.weights = 1}, {.to = 1}, {.to = 3 * pitch}}) {
+    expect_as_interpreted(client, lack.from + lack.weights + lack.to != 0, [&](const Client& on) {
+      auto to = scrambled<T>(on, threads * pitch + 1);
+      on.launch(map, grid, scrambled<T>(on, threads * pitch + 5).slice(5, threads * pitch - lack.from),
+                scrambled<uint32_t>(on, pitch - lack.weights), pitch, to.slice(0, threads * pitch - lack.to));
+      return to;
+    });
+  }
+}
+
+TEST_P(Conformance, ThreadsMapRowsOfTheirOwn) {
+  check_maps<std::uint8_t, uint32_t>(client());
+  check_maps<uint32_t, int>(client());
+  check_maps<uint64_t, uint64_t>(client());
+}
+
+TEST_P(Conformance, ThreadsTotalRowsOfTheirOwn) {
+  const Kernel total{"total", [](k::In<int> x, k::U32 whole, k::I32 first, k::Out<int> totals) {
+                       const auto t = k::global_id().x;
+                       k::Var<int> sum = k::cast<int>(t);
+                       k::Var<int> least = 1 << 30;
+                       k::Var<int> most = -5;
+                       k::Var<int> common = -2;
+                       const auto start = k::cast<int>(t * whole);
+                       for (auto _ : k::when(t % 5 != 1)) {
+                         for (auto j : k::range(first, k::cast<int>(own_length(whole)) + first)) {
+                           const k::I32 term = x[start + j + 3];
+                           sum += term * j + 1;
+                           least = k::min(term >> 4 | 1 << 28, least);
+                           most = k::max(most, term | 1 << 31);
+                           common &= term | ~(1 << j);
+                         }
+                       }
+                       totals[4 * t] = sum;
+                       totals[4 * t + 1] = least;
+                       totals[4 * t + 2] = most;
+                       totals[4 * t + 3] = common;
+                     }};
+  for (const int first : {-3, -4, -2}) {
+    expect_as_interpreted(client(), first != -3, [&](const Client& on) {
+      auto totals = on.zeros<int>(std::size_t{threads} * 4);
+      on.launch(total, grid, scrambled<int>(on, threads * pitch), pitch, first, totals);
+      return totals;
+    });
+  }
+}
+
+TEST_P(Conformance, ARowsStoresKeepTheirPlaceAmongWhatItsLoopCarries) {
+  const Kernel carry{"carry", [](k::In<uint32_t> from, k::U32 whole, k::InOut<uint32_t> to) {
+                       const auto t = k::global_id().x;
+                       k::Var<uint32_t> hash;
+                       const auto along_the_row = [&](const auto& turn) {
+                         for (auto j : k::range(t * whole, t * whole + own_length(whole))) turn(j);
+                       };
+                       along_the_row([&](const k::U32& j) {
+                         to[j] = from[j] + j;
+                         hash = hash * 3 + to[j];
+                       });
+                       along_the_row([&](const k::U32& j) {
+                         hash = hash * 3 + to[j];
+                         to[j] = to[j] * 5;
+                       });
+                       along_the_row([&](const k::U32& j) {
+                         hash += to[j];
+                         to[j] = hash;
+                       });
+                       k::Var<uint32_t> last;
+                       along_the_row([&](const k::U32& j) {
+                         last = to[j];
+                         to[j] = last ^ hash;
+                       });
+                       to[threads * whole + t] = hash + last;
+                     }};
+  expect_as_interpreted(client(), false, [&](const Client& on) {
+    auto to = on.zeros<uint32_t>(std::size_t{threads} * (pitch + 1));
+    on.launch(carry, grid, scrambled<uint32_t>(on, threads * pitch), pitch, to);
+    return to;
+  });
+}
+
+TEST_P(Conformance, ARowThatIsReadThroughAnotherViewSeesEachStore) {
+  const Kernel shift{"shift", [](k::In<uint32_t> from, k::U32 whole, k::Out<uint32_t> to) {
+                       const auto first = k::global_id().x * whole;
+                       for (auto j : k::range(whole - 1)) to[first + j] = from[first + j] * 3 + j;
+                     }};
+  expect_as_interpreted(client(), false, [&](const Client& on) {
+    auto rows = scrambled<uint32_t>(on, threads * pitch);
+    on.launch(shift, grid, rows, pitch, rows.slice(1, rows.size() - 1));
+    return rows;
+  });
+}
+
+TEST_P(Conformance, RowsGoThroughSharedMemoryBetweenBarriers) {
+  const Kernel pass{"pass", [](k::In<uint32_t> from, k::U32 whole, k::Out<uint32_t> to) {
+                      k::Shared<uint32_t> rows(std::size_t{k::block_size()} * 37);
+                      const auto t = k::thread_rank();
+                      const auto first = k::global_id().x * whole;
+                      const k::U32 own = from[first];
+                      for (auto round : k::range(whole % 4 + 1)) {
+                        for (auto j : k::range(whole)) rows[t * whole + j] = from[first + j] + round;
+                        k::barrier();
+                        for (auto j : k::range(whole))
+                          to[first + j] = rows[(k::block_size() - 1 - t) * whole + j] * own;
+                        k::barrier();
+                      }
+                    }};
+  expect_as_interpreted(client(), false, [&](const Client& on) {
+    auto to = on.zeros<uint32_t>(std::size_t{threads} * 37);
+    on.launch(pass, grid, scrambled<uint32_t>(on, threads * 37), 37, to);
+    return to;
+  });
+}
+
+}  // namespace
+}  // namespace anydev::testing
