@@ -24,7 +24,7 @@ void check_maps(const Client& client) {
         const k::Bool odd = t * t % 3 == 1;
         const auto first = k::cast<Index>(t * whole);
         for (auto j : k::range(k::cast<Index>(own_length(whole)))) {
-          const auto term = k::cast<uint32_t>(from[first + j]) * weights[j] + weights[t % 7];
+          const auto term = k::cast<uint32_t>(from[first + j]) * k::cast<uint32_t>(from[j]) + weights[t % whole];
           to[first + j] = k::cast<T>(k::select(odd, term + k::cast<uint32_t>(j), k::cast<uint32_t>(to[first + j]) ^ t));
         }
       }};
@@ -106,11 +106,13 @@ TEST_P(Conformance, ARowsStoresKeepTheirPlaceAmongWhatItsLoopCarries) {
                        });
                        to[threads * whole + t] = hash + last;
                      }};
-  expect_as_interpreted(client(), false, [&](const Client& on) {
-    auto to = on.zeros<uint32_t>(std::size_t{threads} * (pitch + 1));
-    on.launch(carry, grid, scrambled<uint32_t>(on, threads * pitch), pitch, to);
-    return to;
-  });
+  for (const uint32_t whole : {pitch, 3U}) {
+    expect_as_interpreted(client(), false, [&](const Client& on) {
+      auto to = on.zeros<uint32_t>(std::size_t{threads} * (whole + 1));
+      on.launch(carry, grid, scrambled<uint32_t>(on, threads * whole), whole, to);
+      return to;
+    });
+  }
 }
 
 TEST_P(Conformance, ARowThatIsReadThroughAnotherViewSeesEachStore) {
