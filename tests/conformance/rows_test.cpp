@@ -115,6 +115,42 @@ TEST_P(Conformance, ARowsStoresKeepTheirPlaceAmongWhatItsLoopCarries) {
   }
 }
 
+TEST_P(Conformance, EachElementOfARowTakesItsOwnBranch) {
+  const Kernel branch{"branch", [](k::In<uint32_t> from, k::U32 whole, k::U32 shift, k::InOut<uint32_t> to) {
+                        const auto t = k::global_id().x;
+                        const auto first = t * (whole + 1);
+                        for (auto j : k::range(own_length(whole))) {
+                          k::Var<uint32_t> x = from[first + j] >> 7U;
+                          k::continue_if(x % 5 == 0);
+                          for (auto _ : k::when(x % 3 == 0)) {
+                            for (auto _ : k::when(j < t)) to[first + j] = x;
+                            x = to[first + j] * 3;
+                          }
+                          for (auto _ : k::otherwise()) to[first + shift + j] += j;
+                          for (auto _ : k::when(x % 2 == 0)) to[first + j] ^= x;
+                        }
+                        k::Var<uint32_t> hash;
+                        for (auto j : k::range(own_length(whole))) {
+                          hash = hash * 3 + j;
+                          for (auto _ : k::when(hash % 7 == 0)) to[first + j] = j;
+                        }
+                        for (auto j : k::range(own_length(whole))) {
+                          for (auto _ : k::when(from[first + j] % 4 == 0)) {
+                            hash = hash * 3 + j;
+                            to[first + j] = t;
+                          }
+                        }
+                        to[first + whole] = hash;
+                      }};
+  for (const uint32_t shift : {0, 1}) {
+    expect_as_interpreted(client(), false, [&](const Client& on) {
+      auto to = scrambled<uint32_t>(on, threads * (pitch + 1));
+      on.launch(branch, grid, scrambled<uint32_t>(on, threads * (pitch + 1)), pitch, shift, to);
+      return to;
+    });
+  }
+}
+
 TEST_P(Conformance, ARowThatIsReadThroughAnotherViewSeesEachStore) {
   const Kernel shift{"shift", [](k::In<uint32_t> from, k::U32 whole, k::Out<uint32_t> to) {
                        const auto first = k::global_id().x * whole;

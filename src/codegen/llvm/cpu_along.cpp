@@ -20,23 +20,48 @@ class Turn {
   using Outside = llvm::function_ref<Value*(Id)>;
 
   Turn(GroupWriter& writer, const RowLoop& loop, Value* counter, Outside outside)
-      : known{{loop.counter, counter}}, w_(writer), repeat_(loop.repeat), outside_(outside) {}
+      : known{{loop.counter, counter}}, w_(writer), loop_(loop), outside_(outside) {}
 
   Value* value(Id id) {
     if (known.contains(id)) return known.at(id);
     const ir::Instruction& it = w_.kernel[id];
     if (it.op == Op::constant) return w_.arithmetic.constant(it.type, it.immediate, w_.grouping.lanes);
-    if (id < repeat_) return known[id] = outside_(id);
+    if (id < loop_.repeat) return known[id] = outside_(id);
+    // A branch may hand on what the loop carries in step, but no store needs it.
+    if (w_.kernel.is_carried(id)) return w_.arithmetic.constant(it.type, 0, w_.grouping.lanes);
     Lanes operands;
     for (const Id operand : it.operands) operands.push_back(value(operand));
     return known[id] = w_.arithmetic.apply(it, w_.kernel[it.operands[0]].type, operands);
   }
 
+  /// Goes through both sides of each branch, and calls `access` with the lanes that get to each load and store.
+  void run(Value* active, llvm::function_ref<Value*(Id, Value* active)> access) {
+    std::map<Id, Value*> arrived;
+    for (Id id = loop_.repeat + 1; id < loop_.leave; ++id) {
+      const ir::Instruction& it = w_.kernel[id];
+      if (ir::is_access(it.op)) known[id] = access(id, active);
+      if (it.op == Op::scope) arrived[id] = llvm::Constant::getNullValue(active->getType());
+      if (it.op == Op::end) active = arrived.at(it.link);
+      if (it.op != Op::leave) continue;
+      Value* leaving = w_.b.CreateAnd(active, w_.arithmetic.to_bits(value(it.operands[0])));
+      hand_on(it, leaving);
+      arrived.at(it.link) = w_.b.CreateOr(arrived.at(it.link), leaving);
+      active = w_.b.CreateXor(active, leaving);
+    }
+  }
+
   std::map<Id, Value*> known;
 
  private:
+  void hand_on(const ir::Instruction& leave, Value* leaving) {
+    for (const Id phi : w_.regions.phis(leave.link)) {
+      Value* given = value(w_.kernel[phi].operands[leave.immediate]);
+      known[phi] = known.contains(phi) ? w_.b.CreateSelect(leaving, given, known.at(phi)) : given;
+    }
+  }
+
   GroupWriter& w_;
-  Id repeat_;
+  const RowLoop& loop_;
   Outside outside_;
 };
 
@@ -127,32 +152,34 @@ class RowWriter {
     return worth;
   }
 
-  /// Gives whether every row is in range.
+  /// Gives whether every row is in range, and starts where it has to.
   Value* set_starts_aside(const Lanes& turns) {
     std::map<Id, Lanes> starts;
     for (unsigned part = 0; part < turns.size(); ++part) {
       const auto outside = [&](Id id) { return w_.vector(id, part); };
       Turn first_turn(w_, loop_, w_.vector(loop_.first, part), outside);
-      for (const Id access : loop_.accesses | std::views::keys)
-        starts[access].push_back(first_turn.value(kernel_[access].operands[0]));
-    }
-    Value* unfit = in_some_thread([&](unsigned part) {
-      Value* bad = b_.CreateIsNull(turns[part]);
-      for (const auto& [access, moves] : loop_.accesses) {
-        // A negative index is too large here, and so is one that would wrap.
-        Value* reach =
-            splat(b_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, frame_.length(kernel_[access].memory),
-                                           b_.getInt64(ir::largest(kernel_[kernel_[access].operands[0]].type))));
-        Value* room = b_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, reach, widen(starts[access][part]));
-        bad = b_.CreateOr(bad, moves ? b_.CreateICmpULT(room, turns[part]) : b_.CreateIsNull(room));
+      for (const Id access : loop_.accesses | std::views::keys) {
+        const Id index = kernel_[access].operands[0];
+        starts[index].resize(turns.size());
+        starts[index][part] = first_turn.value(index);
       }
-      return bad;
-    });
-    for (const auto& [access, start] : starts) {
-      const Id index = kernel_[access].operands[0];
-      if (!starts_.contains(index)) starts_[index] = set_aside(start);
     }
-    return b_.CreateNot(unfit);
+    for (const auto& [index, start] : starts) starts_[index] = set_aside(start);
+    return b_.CreateNot(in_some_thread([&](unsigned part) {
+      const auto start = [&](Id index) { return widen(starts.at(index)[part]); };
+      Value* unfit = b_.CreateIsNull(turns[part]);
+      for (const auto& [access, moves] : loop_.accesses) {
+        const Id index = kernel_[access].operands[0];
+        // A negative index is too large here, and so is one that would wrap.
+        Value* reach = b_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, frame_.length(kernel_[access].memory),
+                                                b_.getInt64(ir::largest(kernel_[index].type)));
+        Value* room = b_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, splat(reach), start(index));
+        unfit = b_.CreateOr(unfit, moves ? b_.CreateICmpULT(room, turns[part]) : b_.CreateIsNull(room));
+      }
+      for (const auto& [first, second] : loop_.equal)
+        unfit = b_.CreateOr(unfit, b_.CreateICmpNE(start(first), start(second)));
+      return unfit;
+    }));
   }
 
   /// A value from before the loop, as the running thread has it, in every lane.
@@ -212,17 +239,16 @@ class RowWriter {
     const auto outside = [&](Id id) { return from_before(id); };
     Turn turn(w_, loop_, counter, outside);
 
-    for (const auto& [access, moves] : loop_.accesses) {
+    turn.run(mask, [&](Id access, Value* active) -> Value* {
       const ir::Instruction& it = kernel_[access];
-      if (!moves) {
-        turn.known[access] = splat(b_.CreateAlignedLoad(w_.arithmetic.type(it.type), starts.at(access), any_alignment));
-      } else if (Value* at = element(it, starts.at(access), passed); it.op == Op::load) {
-        turn.known[access] = b_.CreateMaskedLoad(vector_type(access), at, any_alignment, mask,
-                                                 llvm::Constant::getNullValue(vector_type(access)));
-      } else {
-        b_.CreateMaskedStore(turn.value(it.operands[1]), at, any_alignment, mask);
-      }
-    }
+      if (!loop_.accesses.at(access))
+        return splat(b_.CreateAlignedLoad(w_.arithmetic.type(it.type), starts.at(access), any_alignment));
+      Value* at = element(it, starts.at(access), passed);
+      if (it.op == Op::store) return b_.CreateMaskedStore(turn.value(it.operands[1]), at, any_alignment, active);
+      // The whole row is in range, so a load needs no branch's mask.
+      return b_.CreateMaskedLoad(vector_type(access), at, any_alignment, mask,
+                                 llvm::Constant::getNullValue(vector_type(access)));
+    });
     for (const auto& [total, kept] : totals_) {
       Value* earlier = turn.known[total] = b_.CreateLoad(vector_type(total), kept.parts);
       b_.CreateStore(b_.CreateSelect(mask, turn.value(kernel_[total].operands[1]), earlier), kept.parts);

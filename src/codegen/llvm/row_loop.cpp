@@ -16,7 +16,9 @@ constexpr Id longest_row_loop = 160;
 bool find_accesses(const ir::Kernel& kernel, RowLoop& loop) {
   for (Id id = loop.repeat + 1; id < loop.leave; ++id) {
     const ir::Instruction& it = kernel[id];
-    if (ir::is_arithmetic(it.op) || it.op == Op::constant || it.op == Op::phi) continue;
+    const bool is_inner_branch =
+        it.op == Op::scope || it.op == Op::end || (it.op == Op::leave && it.link > loop.repeat);
+    if (ir::is_arithmetic(it.op) || it.op == Op::constant || it.op == Op::phi || is_inner_branch) continue;
     if (it.op != Op::load && it.op != Op::store) return false;
     const ir::Memory& memory = kernel.memories[it.memory];
     const std::optional<std::uint64_t> step = step_of(kernel, it.operands[0], loop.repeat);
@@ -27,7 +29,7 @@ bool find_accesses(const ir::Kernel& kernel, RowLoop& loop) {
   return true;
 }
 
-/// Whether no turn touches what another stores, if the buffers added to `apart` are.
+/// Whether no turn touches what another stores, given what is added to `apart` and `equal`.
 bool find_independence(const ir::Kernel& kernel, RowLoop& loop) {
   const auto is_buffer = [&](std::uint32_t memory) { return kernel.memories[memory].space == ir::Space::buffer; };
   const auto accesses = loop.accesses | std::views::keys;
@@ -37,7 +39,11 @@ bool find_independence(const ir::Kernel& kernel, RowLoop& loop) {
     if (store.op != Op::store) continue;
     loop.stores = true;
     if (other.memory == store.memory) {
-      if (other.operands[0] != store.operands[0] || !loop.accesses.at(second)) return false;
+      const auto [base, constant] = split_index(kernel, store.operands[0]);
+      const auto [other_base, other_constant] = split_index(kernel, other.operands[0]);
+      if (!loop.accesses.at(second) || (base == other_base && constant != other_constant)) return false;
+      // Two branches may each work out the same index.
+      if (other.operands[0] != store.operands[0]) loop.equal.insert(std::minmax(store.operands[0], other.operands[0]));
     } else if (is_buffer(store.memory) && is_buffer(other.memory)) {
       loop.apart.insert(std::minmax(store.memory, other.memory));
     }
@@ -79,10 +85,10 @@ bool can_store_ahead(const ir::Kernel& kernel, const RowLoop& loop) {
   std::set<std::uint32_t> read;
   for (Id id = loop.repeat + 1; id < loop.leave; ++id) {
     const ir::Instruction& it = kernel[id];
-    if (it.op == Op::phi ? id != loop.counter
-                         : std::ranges::any_of(it.operands, [&](Id operand) { return carried.contains(operand); }))
+    if (kernel.is_carried(id) ? id != loop.counter
+                              : std::ranges::any_of(it.operands, [&](Id operand) { return carried.contains(operand); }))
       carried.insert(id);
-    if (ir::is_access(it.op) && carried.contains(id)) return false;
+    if ((it.op == Op::store || it.op == Op::leave) && carried.contains(id)) return false;
     if (it.op == Op::load) read.insert(it.memory);
     if (it.op == Op::store && read.contains(it.memory)) return false;
   }

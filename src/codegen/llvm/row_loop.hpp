@@ -13,7 +13,7 @@
 
 namespace anydev::codegen {
 
-/// It has no branch, and counts up by one.
+/// It counts up by one, and only its test leaves it.
 struct RowLoop : Counting {
   ir::Id repeat = ir::no_id;
   /// Its last instruction, which is its test.
@@ -26,6 +26,8 @@ struct RowLoop : Counting {
   std::vector<ir::Id> totals = {};
   /// The pairs of buffers that must have no byte in common.
   std::set<std::pair<std::uint32_t, std::uint32_t>> apart = {};
+  /// The pairs of indices that must be equal.
+  std::set<std::pair<ir::Id, ir::Id>> equal = {};
   bool stores = false;
 };
 
