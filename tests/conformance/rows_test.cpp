@@ -151,6 +151,27 @@ TEST_P(Conformance, EachElementOfARowTakesItsOwnBranch) {
   }
 }
 
+TEST_P(Conformance, RowsAreReadAndWrittenBackwards) {
+  const Kernel flip{"flip", [](k::In<std::uint16_t> from, k::U32 whole, k::U32 shift, k::InOut<uint32_t> to) {
+                      const auto first = (threads - 1 - k::global_id().x) * whole;
+                      const auto length = own_length(whole);
+                      const auto last = first + length - 1;
+                      for (auto j : k::range(length)) to[first + j] = k::cast<uint32_t>(from[last - shift - j]) + j;
+                      for (auto j : k::range(length)) {
+                        for (auto _ : k::when(j % 3 != 0)) to[last - j] *= k::cast<uint32_t>(from[first + j]);
+                      }
+                      for (auto j : k::range(length)) to[last - j] += to[first + j];
+                    }};
+  for (const auto& [shift, missing] : {std::pair(0U, 0U), {1, 0}, {0, pitch - 1}}) {
+    expect_as_interpreted(client(), shift + missing != 0, [&](const Client& on) {
+      auto to = on.zeros<uint32_t>(std::size_t{threads} * pitch);
+      const auto from = scrambled<std::uint16_t>(on, threads * pitch + 2).slice(2, threads * pitch - missing);
+      on.launch(flip, grid, from, pitch, shift, to);
+      return to;
+    });
+  }
+}
+
 TEST_P(Conformance, ARowThatIsReadThroughAnotherViewSeesEachStore) {
   const Kernel shift{"shift", [](k::In<uint32_t> from, k::U32 whole, k::Out<uint32_t> to) {
                        const auto first = k::global_id().x * whole;

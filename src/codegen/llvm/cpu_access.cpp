@@ -109,7 +109,7 @@ std::optional<RowLoop> CpuAccesses::choose_row_loop(Id repeat) {
 }
 
 void CpuAccesses::skip_stores_if(Value* are_made, const RowLoop& loop) {
-  for (const auto& [access, moves] : loop.accesses) {
+  for (const auto& [access, step] : loop.accesses) {
     if (w_.kernel[access].op == Op::store) made_ahead_[access] = are_made;
   }
 }

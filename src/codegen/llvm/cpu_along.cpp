@@ -168,13 +168,15 @@ class RowWriter {
     return b_.CreateNot(in_some_thread([&](unsigned part) {
       const auto start = [&](Id index) { return widen(starts.at(index)[part]); };
       Value* unfit = b_.CreateIsNull(turns[part]);
-      for (const auto& [access, moves] : loop_.accesses) {
+      for (const auto& [access, step] : loop_.accesses) {
         const Id index = kernel_[access].operands[0];
         // A negative index is too large here, and so is one that would wrap.
         Value* reach = b_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, frame_.length(kernel_[access].memory),
                                                 b_.getInt64(ir::largest(kernel_[index].type)));
         Value* room = b_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, splat(reach), start(index));
-        unfit = b_.CreateOr(unfit, moves ? b_.CreateICmpULT(room, turns[part]) : b_.CreateIsNull(room));
+        unfit = b_.CreateOr(unfit, b_.CreateIsNull(room));
+        if (step < 0) room = b_.CreateAdd(start(index), splat(b_.getInt64(1)));
+        if (step != 0) unfit = b_.CreateOr(unfit, b_.CreateICmpULT(room, turns[part]));
       }
       for (const auto& [first, second] : loop_.equal)
         unfit = b_.CreateOr(unfit, b_.CreateICmpNE(start(first), start(second)));
@@ -241,13 +243,16 @@ class RowWriter {
 
     turn.run(mask, [&](Id access, Value* active) -> Value* {
       const ir::Instruction& it = kernel_[access];
-      if (!loop_.accesses.at(access))
-        return splat(b_.CreateAlignedLoad(w_.arithmetic.type(it.type), starts.at(access), any_alignment));
-      Value* at = element(it, starts.at(access), passed);
-      if (it.op == Op::store) return b_.CreateMaskedStore(turn.value(it.operands[1]), at, any_alignment, active);
+      const int step = loop_.accesses.at(access);
+      if (step == 0) return splat(b_.CreateAlignedLoad(w_.arithmetic.type(it.type), starts.at(access), any_alignment));
+      const auto in_order = [&](Value* vector) { return step > 0 ? vector : b_.CreateVectorReverse(vector); };
+      Value* at = element(it, starts.at(access),
+                          step > 0 ? passed : b_.CreateNeg(b_.CreateAdd(passed, b_.getInt64(lanes_ - 1))));
+      if (it.op == Op::store)
+        return b_.CreateMaskedStore(in_order(turn.value(it.operands[1])), at, any_alignment, in_order(active));
       // The whole row is in range, so a load needs no branch's mask.
-      return b_.CreateMaskedLoad(vector_type(access), at, any_alignment, mask,
-                                 llvm::Constant::getNullValue(vector_type(access)));
+      return in_order(b_.CreateMaskedLoad(vector_type(access), at, any_alignment, in_order(mask),
+                                          llvm::Constant::getNullValue(vector_type(access))));
     });
     for (const auto& [total, kept] : totals_) {
       Value* earlier = turn.known[total] = b_.CreateLoad(vector_type(total), kept.parts);

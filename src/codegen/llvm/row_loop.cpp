@@ -22,9 +22,10 @@ bool find_accesses(const ir::Kernel& kernel, RowLoop& loop) {
     if (it.op != Op::load && it.op != Op::store) return false;
     const ir::Memory& memory = kernel.memories[it.memory];
     const std::optional<std::uint64_t> step = step_of(kernel, it.operands[0], loop.repeat);
-    const bool moves = step == 1 && memory.element_size == ir::byte_size(kernel.accessed_type(it));
+    const bool goes_back = step == ir::all_ones(kernel[it.operands[0]].type);
+    const bool moves = (step == 1 || goes_back) && memory.element_size == ir::byte_size(kernel.accessed_type(it));
     if (memory.space == ir::Space::local || !(moves || (step == 0 && it.op == Op::load))) return false;
-    loop.accesses[id] = moves;
+    loop.accesses[id] = goes_back ? -1 : static_cast<int>(moves);
   }
   return true;
 }
@@ -41,7 +42,8 @@ bool find_independence(const ir::Kernel& kernel, RowLoop& loop) {
     if (other.memory == store.memory) {
       const auto [base, constant] = split_index(kernel, store.operands[0]);
       const auto [other_base, other_constant] = split_index(kernel, other.operands[0]);
-      if (!loop.accesses.at(second) || (base == other_base && constant != other_constant)) return false;
+      if (loop.accesses.at(first) != loop.accesses.at(second) || (base == other_base && constant != other_constant))
+        return false;
       // Two branches may each work out the same index.
       if (other.operands[0] != store.operands[0]) loop.equal.insert(std::minmax(store.operands[0], other.operands[0]));
     } else if (is_buffer(store.memory) && is_buffer(other.memory)) {
@@ -103,7 +105,7 @@ std::optional<RowLoop> find_row_loop(const ir::Kernel& kernel, const ir::Regions
   if (!counting || counting->step != 1) return std::nullopt;
   RowLoop loop{*counting, repeat, regions.end(repeat) - 1};
   const auto has_rows_apart = [&](const auto& access) {
-    return access.second && spreads[kernel[access.first].operands[0]] == Spread::wide;
+    return access.second != 0 && spreads[kernel[access.first].operands[0]] == Spread::wide;
   };
   const bool found = find_accesses(kernel, loop) && std::ranges::any_of(loop.accesses, has_rows_apart) &&
                      find_independence(kernel, loop) &&

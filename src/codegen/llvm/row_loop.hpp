@@ -18,8 +18,8 @@ struct RowLoop : Counting {
   ir::Id repeat = ir::no_id;
   /// Its last instruction, which is its test.
   ir::Id leave = ir::no_id;
-  /// Each access, and whether it moves on by an element in a turn. If not, it is a load that stays on one.
-  std::map<ir::Id, bool> accesses = {};
+  /// Each access, and the elements that it moves on in a turn: 1 or -1, or for a load also 0.
+  std::map<ir::Id, int> accesses = {};
   /// If not, only its stores can be made along the rows, and the threads then run the rest of it in step.
   bool is_whole = false;
   /// The other phis of a whole one: integers that take in a term in each turn, in an order that does not matter.
