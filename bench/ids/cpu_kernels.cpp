@@ -4,6 +4,7 @@
 #include "workloads/images.hpp"
 #include "workloads/lookups.hpp"
 #include "workloads/numerics.hpp"
+#include "workloads/rows.hpp"
 #include "workloads/wide.hpp"
 
 namespace bench {
@@ -68,6 +69,16 @@ const Register kernels_more{{
               portable("nearest_centre", nearest_centre, 60'013, 17, 19),
               portable("shortest_paths", shortest_paths, 251),
               portable("match_lengths", match_lengths, 2'000'003)},
+}};
+
+const Register kernels_rows{{
+    .id = "cpu.kernels_rows",
+    .peer = "the faster of PoCL and wgpu",
+    .target = 2,
+    .least = 1,
+    .cases = {portable("softmax", softmax_by_rows, 5003, 601), portable("layer_norm", layer_norm_by_rows, 5003, 771),
+              portable("running_sums", running_sums, 5003, 601), portable("embedding", embedding_by_rows, 8191, 391),
+              portable("hamming", hamming_distances, 30'011, 131)},
 }};
 
 /// A workload whose kernels check their own bounds, in blocks of another shape.
