@@ -18,8 +18,8 @@ target_link_libraries(anydev PRIVATE $<BUILD_INTERFACE:anydev_build_id>)
 add_library(anydev_lowering OBJECT
   llvm/arithmetic.cpp llvm/counted_loop.cpp llvm/cpu_access.cpp llvm/cpu_along.cpp llvm/cpu_atomics.cpp
   llvm/cpu_block.cpp llvm/cpu_each_lane.cpp llvm/cpu_frame.cpp llvm/cpu_plan.cpp llvm/cpu_prefetch.cpp
-  llvm/cpu_records.cpp llvm/cpu_site.cpp llvm/cpu_squares.cpp llvm/cpu_strided.cpp llvm/cpu_warp.cpp
-  llvm/cpu_windows.cpp llvm/divergence.cpp llvm/group_writer.cpp llvm/image.cpp llvm/index_gain.cpp
+  llvm/cpu_records.cpp llvm/cpu_site.cpp llvm/cpu_squares.cpp llvm/cpu_strided.cpp llvm/cpu_trails.cpp
+  llvm/cpu_warp.cpp llvm/cpu_windows.cpp llvm/divergence.cpp llvm/group_writer.cpp llvm/image.cpp llvm/index_gain.cpp
   llvm/index_step.cpp llvm/machine.cpp llvm/passes.cpp llvm/plugin.cpp llvm/ptx.cpp llvm/ptx_matrix.cpp
   llvm/read_ahead.cpp llvm/row_loop.cpp llvm/shape.cpp llvm/spread.cpp llvm/write_behind.cpp)
 anydev_internal(anydev_lowering)

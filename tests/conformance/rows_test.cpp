@@ -184,6 +184,42 @@ TEST_P(Conformance, ARowThatIsReadThroughAnotherViewSeesEachStore) {
   });
 }
 
+TEST_P(Conformance, ThreadsFillTheirRowsWithWhatTheyCarry) {
+  const Kernel fill{"fill", [](k::In<uint32_t> from, k::U32 whole, k::U32 ragged, k::Out<uint32_t> to) {
+                      const auto t = k::global_id().x;
+                      k::exit_if(t * ragged == 77);
+                      const auto first = t * (whole + 1);
+                      k::Var<uint32_t> hash = t;
+                      for (auto j : k::range(t % 2 * ragged, whole - t % 3 * ragged)) {
+                        hash = hash * 3 + from[first + j];
+                        to[first + j] = hash;
+                      }
+                    }};
+  struct Case {
+    uint32_t whole = pitch;
+    uint32_t ragged = 0;
+    uint32_t missing = 0;
+    bool overlaps = false;
+  };
+  // The last block is whole, so that its group can hold stores back up to the end of the buffer.
+  constexpr uint32_t rows = 128;
+  for (const Case each : {Case{},
+                          {.whole = 7},
+                          {.whole = 8},
+                          {.whole = 23},
+                          {.ragged = 7},
+                          {.whole = 16, .missing = 2},
+                          {.overlaps = true}}) {
+    expect_as_interpreted(client(), each.missing != 0, [&](const Client& on) {
+      const uint32_t count = rows * (each.whole + 1);
+      auto to = scrambled<uint32_t>(on, count + 1);
+      on.launch(fill, {.threads = rows, .block = 64}, each.overlaps ? to : scrambled<uint32_t>(on, count), each.whole,
+                each.ragged, to.slice(1, count - each.missing));
+      return to;
+    });
+  }
+}
+
 TEST_P(Conformance, RowsGoThroughSharedMemoryBetweenBarriers) {
   const Kernel pass{"pass", [](k::In<uint32_t> from, k::U32 whole, k::Out<uint32_t> to) {
                       k::Shared<uint32_t> rows(std::size_t{k::block_size()} * 37);

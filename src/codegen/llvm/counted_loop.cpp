@@ -51,6 +51,11 @@ std::optional<Counting> find_counting(const ir::Kernel& kernel, const ir::Region
   return std::nullopt;
 }
 
+bool stays_in_turn(const ir::Instruction& it, Id repeat) {
+  return ir::is_arithmetic(it.op) || it.op == Op::constant || it.op == Op::phi || it.op == Op::scope ||
+         it.op == Op::end || (it.op == Op::leave && it.link > repeat);
+}
+
 std::optional<CountedAccesses> find_counted_accesses(const ir::Kernel& kernel, const ir::Regions& regions, Id repeat) {
   const std::optional<Counting> counting =
       kernel.options.checked ? find_counting(kernel, regions, repeat) : std::nullopt;

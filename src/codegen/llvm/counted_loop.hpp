@@ -19,6 +19,9 @@ struct Counting {
 std::optional<Counting> find_counting(const ir::Kernel& kernel, const ir::Regions& regions, ir::Id repeat,
                                       ir::Id longest = 64);
 
+/// Whether an instruction in that loop only works out a value, or branches within a turn.
+bool stays_in_turn(const ir::Instruction& it, ir::Id repeat);
+
 /// Checked accesses whose index is a counter that goes up by one, so that one test can stand for all the checks.
 struct CountedAccesses : Counting {
   std::vector<ir::Id> accesses;

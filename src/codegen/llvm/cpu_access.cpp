@@ -102,9 +102,9 @@ CpuAccesses::CpuAccesses(GroupWriter& writer, CpuFrame& frame)
       atomics_(writer, frame) {}
 
 std::optional<RowLoop> CpuAccesses::choose_row_loop(Id repeat) {
-  if (w_.grouping.lanes == 1 || row_loops_ == most_row_loops) return std::nullopt;
+  if (w_.grouping.lanes == 1 || row_loops_.size() == most_row_loops) return std::nullopt;
   std::optional<RowLoop> loop = find_row_loop(w_.kernel, w_.regions, w_.divergence, spreads_, repeat);
-  if (loop) ++row_loops_;
+  if (loop) row_loops_.insert(repeat);
   return loop;
 }
 
@@ -116,6 +116,8 @@ void CpuAccesses::skip_stores_if(Value* are_made, const RowLoop& loop) {
 
 void CpuAccesses::before_loop(Id repeat, const std::optional<CountedAccesses>& counted) {
   windows_.enter(repeat);
+  if (w_.grouping.lanes > 1 && !row_loops_.contains(repeat))
+    trails_.enter(w_, find_trails(w_.kernel, w_.regions, spreads_, repeat));
   if (!counted) return;
   // Each thread's stretch mostly follows the last one's, but the processor does not run past the end of a short loop.
   constexpr std::uint64_t ahead = 2048;
@@ -133,6 +135,7 @@ Lanes CpuAccesses::write(Id access) {
   AccessSite s(w_, frame_, access, spreads_[w_.kernel[access].operands[0]]);
   const bool mostly_equal = s.spread == Spread::none;
   if (made_ahead_.contains(access)) s.attempt(made_ahead_.at(access), true, [] { return Lanes(); });
+  if (trails_.serves(access)) trails_.try_holding_back(s);
   if (!records_.serves(access)) try_streaming(s);
   prefetches_.write(s);
   if (records_.serves(access)) records_.try_holding_back(s);

@@ -6,6 +6,7 @@
 #include "codegen/llvm/cpu_each_lane.hpp"
 #include "codegen/llvm/cpu_prefetch.hpp"
 #include "codegen/llvm/cpu_records.hpp"
+#include "codegen/llvm/cpu_trails.hpp"
 #include "codegen/llvm/cpu_windows.hpp"
 #include "codegen/llvm/row_loop.hpp"
 
@@ -32,13 +33,14 @@ class CpuAccesses {
   std::vector<Spread> spreads_;
   CpuWindows windows_;
   CpuRecords records_;
+  CpuTrails trails_;
   CpuPrefetches prefetches_;
   CpuAtomics atomics_;
   EachLane each_lane_;
   /// For a store that may have been made ahead of its loop, whether it has.
   std::map<ir::Id, llvm::Value*> made_ahead_;
   unsigned scatters_ = 0;
-  unsigned row_loops_ = 0;
+  std::set<ir::Id> row_loops_;
 };
 
 }  // namespace anydev::codegen

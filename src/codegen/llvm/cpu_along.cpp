@@ -71,7 +71,7 @@ class RowWriter {
       : w_(writer), b_(writer.b), kernel_(writer.kernel), frame_(frame), loop_(loop), lanes_(writer.grouping.lanes) {}
 
   std::map<Id, Lanes> write(BasicBlock* otherwise) {
-    const Lanes turns = count_turns();
+    const Lanes turns = w_.each_part([&](unsigned part) { return widen(w_.turns_left(loop_, loop_.first, part)); });
     w_.jump_if(b_.CreateNot(are_worth_it(turns)), otherwise);
     w_.jump_if(b_.CreateNot(set_starts_aside(turns)), otherwise);
     const Row counts = set_aside(turns);
@@ -131,17 +131,6 @@ class RowWriter {
     const Lanes active = w_.mask(loop_.repeat);
     return w_.any(
         w_.each_part([&](unsigned part) { return b_.CreateAnd(active[part], w_.arithmetic.from_bits(test(part))); }));
-  }
-
-  /// In 64 bits. Zero stands for a loop that does not start below its end, which this way leaves alone.
-  Lanes count_turns() {
-    return w_.each_part([&](unsigned part) {
-      Value* first = w_.vector(loop_.first, part);
-      Value* end = w_.vector(loop_.end, part);
-      Value* goes_on =
-          ir::is_signed(kernel_[loop_.end].type) ? b_.CreateICmpSLT(first, end) : b_.CreateICmpULT(first, end);
-      return b_.CreateSelect(goes_on, widen(b_.CreateSub(end, first)), splat(b_.getInt64(0)));
-    });
   }
 
   Value* are_worth_it(const Lanes& turns) {

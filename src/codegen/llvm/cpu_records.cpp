@@ -35,30 +35,35 @@ void store_interleaved(AccessSite& s, const std::vector<Id>& stores) {
 
 void store_by_thread(AccessSite& s, const std::vector<Id>& stores) {
   const ir::Kernel& kernel = s.w.kernel;
-  Builder& b = s.b;
   s.list_indices(distance(kernel, s.id, stores.front()));
-  llvm::Type* words = s.w.arithmetic.type(ir::Type::f32, s.lanes);
   for (unsigned part = 0; part < s.w.grouping.parts(); ++part) {
-    // By their offsets from the site's field. The last overlaps the one before, if the words do not go evenly.
-    std::vector<std::pair<std::uint64_t, Square>> squares;
-    for (std::size_t next = 0; next < stores.size(); next += piece_words) {
-      const std::size_t first = std::min(next, stores.size() - piece_words);
-      Square rows{};
-      for (unsigned row = 0; row < piece_words; ++row)
-        rows.at(row) = b.CreateBitCast(s.w.vector(kernel[stores[first + row]].operands[1], part), words);
-      squares.emplace_back(kernel[stores.front()].immediate - s.it.immediate + first * window_word,
-                           transposed(b, rows, s.lanes));
-    }
-    for (unsigned lane = 0; lane < s.lanes; ++lane) {
-      Value* start = s.listed_element(b.getInt64(part * s.lanes + lane));
-      const auto own = llvm::createSequentialMask(lane - lane % piece_words, piece_words, 0);
-      for (const auto& [offset, square] : squares)
-        s.store(b.CreateShuffleVector(square.at(lane % piece_words), own), b.CreatePtrAdd(start, b.getInt64(offset)));
-    }
+    Lanes words;
+    for (const Id store : stores) words.push_back(s.w.vector(kernel[store].operands[1], part));
+    store_words(s, s.b.getInt64(std::uint64_t{part} * s.lanes), words,
+                kernel[stores.front()].immediate - s.it.immediate);
   }
 }
 
 }  // namespace
+
+void store_words(AccessSite& s, Value* first_lane, const Lanes& words, std::uint64_t offset) {
+  Builder& b = s.b;
+  // By their offsets. The last overlaps the one before, if the words do not go evenly.
+  std::vector<std::pair<std::uint64_t, Square>> squares;
+  for (std::size_t next = 0; next < words.size(); next += piece_words) {
+    const std::size_t first = std::min(next, words.size() - piece_words);
+    Square rows{};
+    for (unsigned row = 0; row < piece_words; ++row)
+      rows.at(row) = b.CreateBitCast(words[first + row], s.w.arithmetic.type(ir::Type::f32, s.lanes));
+    squares.emplace_back(offset + first * window_word, transposed(b, rows, s.lanes));
+  }
+  for (unsigned lane = 0; lane < s.lanes; ++lane) {
+    Value* start = s.listed_element(b.CreateAdd(first_lane, b.getInt64(lane)));
+    const auto own = llvm::createSequentialMask(lane - lane % piece_words, piece_words, 0);
+    for (const auto& [bytes, square] : squares)
+      s.store(b.CreateShuffleVector(square.at(lane % piece_words), own), b.CreatePtrAdd(start, b.getInt64(bytes)));
+  }
+}
 
 CpuRecords::CpuRecords(std::vector<WriteBehind> plan) : plan_(std::move(plan)), holds_(plan_.size()) {
   for (std::size_t i = 0; i < plan_.size(); ++i) {

@@ -8,6 +8,9 @@
 
 namespace anydev::codegen {
 
+/// For one part: stores each thread's four or more words side by side, that many bytes past its listed element.
+void store_words(AccessSite& site, llvm::Value* first_lane, const Lanes& words, std::uint64_t offset);
+
 /// Holds back the stores of each `WriteBehind`, and makes them all at the last.
 class CpuRecords {
  public:

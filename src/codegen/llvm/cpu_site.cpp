@@ -40,7 +40,11 @@ void AccessSite::attempt(Value* condition, bool likely, llvm::function_ref<Lanes
   b.CreateCondBr(condition, taken, next,
                  likely ? llvm::MDBuilder(b.getContext()).createLikelyBranchWeights() : nullptr);
   b.SetInsertPoint(taken);
-  finish(way());
+  finish_before(next, way());
+}
+
+void AccessSite::finish_before(BasicBlock* next, const Lanes& result) {
+  finish(result);
   b.SetInsertPoint(next);
   settled_ = false;
 }

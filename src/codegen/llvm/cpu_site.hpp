@@ -39,6 +39,8 @@ class AccessSite {
   void attempt(llvm::Value* condition, bool likely, llvm::function_ref<Lanes()> way);
   /// Ends a way that always applies.
   void finish(const Lanes& result);
+  /// Ends a way that has jumped to `next` where it does not apply, and goes on there.
+  void finish_before(llvm::BasicBlock* next, const Lanes& result = {});
   bool is_settled() const { return settled_; }
   /// Goes on after all the ways, and gives their result.
   Lanes merge();

@@ -11,9 +11,6 @@ namespace {
 
 using llvm::Value;
 
-/// In bytes. A group has more rows than the processor follows by itself.
-constexpr std::uint64_t lead = 128;
-
 /// Whether the listed indices come round again after so many parts, as they do if a block's rows all read alike.
 Value* repeats_every(AccessSite& s, unsigned period) {
   const auto listed = [&](std::uint64_t part) {
@@ -85,7 +82,7 @@ void CpuWindows::fill(AccessSite& s, const ReadAhead& window, const State& state
       for (unsigned lane = row; lane < s.lanes; lane += piece_words)
         starts.push_back(s.listed_element(b.CreateAdd(first_lane, b.getInt64(lane))));
       for (Value* start : starts) {
-        if (window.is_read_once) frame_.prefetch(b.CreatePtrAdd(start, b.getInt64(lead)), Prefetch::to_first_level);
+        if (window.is_read_once) frame_.prefetch(b.CreatePtrAdd(start, b.getInt64(row_lead)), Prefetch::to_first_level);
       }
       for (std::uint64_t i = 0; i < squares.size(); ++i) {
         Lanes pieces;

@@ -62,6 +62,13 @@ llvm::Constant* GroupWriter::ramp(ir::Type type, std::uint64_t stride, unsigned 
   return llvm::ConstantVector::get(steps);
 }
 
+Value* GroupWriter::turns_left(const Counting& loop, Id from, unsigned part) {
+  Value* first = vector(from, part);
+  Value* end = vector(loop.end, part);
+  Value* goes_on = ir::is_signed(kernel[from].type) ? b.CreateICmpSLT(first, end) : b.CreateICmpULT(first, end);
+  return b.CreateSelect(goes_on, b.CreateSub(end, first), llvm::Constant::getNullValue(end->getType()));
+}
+
 Lanes GroupWriter::each_part(llvm::function_ref<Value*(unsigned)> make) const {
   Lanes lanes;
   for (unsigned part = 0; part < grouping.parts(); ++part) lanes.push_back(make(part));

@@ -38,6 +38,9 @@ class GroupWriter {
   /// 0, `stride`, 2 * `stride`, ... from `first`, as one part.
   llvm::Constant* ramp(ir::Type type, std::uint64_t stride, unsigned first = 0);
 
+  /// For a part: the turns from that value of the counter to the loop's end, or zero if it is not below the end.
+  llvm::Value* turns_left(const Counting& loop, ir::Id from, unsigned part);
+
   /// The lanes that run an instruction.
   Lanes mask(ir::Id id);
   llvm::Value* any(const Lanes& mask);

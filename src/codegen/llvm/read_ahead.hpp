@@ -16,6 +16,9 @@ inline constexpr std::uint32_t window_piece = 16;
 inline constexpr std::uint32_t window_word = 4;
 inline constexpr std::uint32_t piece_words = window_piece / window_word;
 
+/// The bytes ahead in a thread's row that are prefetched. A group has more rows than the processor follows by itself.
+inline constexpr std::uint64_t row_lead = 128;
+
 /// Bytes that each thread reads ahead of time, at the first of the loads that they serve.
 struct ReadAhead {
   ir::Id first_load;

@@ -16,9 +16,7 @@ constexpr Id longest_row_loop = 160;
 bool find_accesses(const ir::Kernel& kernel, RowLoop& loop) {
   for (Id id = loop.repeat + 1; id < loop.leave; ++id) {
     const ir::Instruction& it = kernel[id];
-    const bool is_inner_branch =
-        it.op == Op::scope || it.op == Op::end || (it.op == Op::leave && it.link > loop.repeat);
-    if (ir::is_arithmetic(it.op) || it.op == Op::constant || it.op == Op::phi || is_inner_branch) continue;
+    if (stays_in_turn(it, loop.repeat)) continue;
     if (it.op != Op::load && it.op != Op::store) return false;
     const ir::Memory& memory = kernel.memories[it.memory];
     const std::optional<std::uint64_t> step = step_of(kernel, it.operands[0], loop.repeat);

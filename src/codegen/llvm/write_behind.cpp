@@ -77,4 +77,33 @@ std::vector<WriteBehind> plan_write_behinds(const ir::Kernel& kernel, const Dive
   return plan;
 }
 
+std::map<Id, Trail> find_trails(const ir::Kernel& kernel, const ir::Regions& regions,
+                                const std::vector<Spread>& spreads, Id repeat) {
+  const std::optional<Counting> counting = find_counting(kernel, regions, repeat, farthest);
+  if (!counting || counting->step != 1) return {};
+  std::map<std::uint32_t, std::vector<Id>> accesses;
+  for (Id id = repeat + 1; id < regions.end(repeat) - 1; ++id) {
+    const ir::Instruction& it = kernel[id];
+    if (it.op == Op::load || it.op == Op::store) {
+      accesses[it.memory].push_back(id);
+    } else if (!stays_in_turn(it, repeat)) {
+      return {};
+    }
+  }
+
+  std::map<Id, Trail> trails;
+  const auto is_buffer = [&](std::uint32_t memory) { return kernel.memories[memory].space == ir::Space::buffer; };
+  for (const auto& [memory, ids] : accesses) {
+    const ir::Instruction& it = kernel[ids[0]];
+    if (ids.size() > 1 || it.op != Op::store || regions.parent(ids[0]) != repeat || !is_buffer(memory) ||
+        kernel.memories[memory].element_size != window_word || size_of(kernel, it) != window_word ||
+        spreads[it.operands[0]] != Spread::wide || step_of(kernel, it.operands[0], repeat) != 1)
+      continue;
+    Trail& trail = trails[ids[0]] = {*counting};
+    trail.used.insert_range(accesses | std::views::keys | std::views::filter(is_buffer));
+    trail.used.erase(memory);
+  }
+  return trails;
+}
+
 }  // namespace anydev::codegen
