@@ -81,6 +81,7 @@ struct Signature {
 
   std::uint32_t block_size() const { return block[0] * block[1] * block[2]; }
   std::uint32_t buffer_count() const;
+  bool is_buffer(std::uint32_t memory) const { return memories[memory].space == Space::buffer; }
   std::uint64_t bytes_in(Space space) const;
 };
 

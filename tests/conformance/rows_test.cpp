@@ -99,6 +99,12 @@ TEST_P(Conformance, ARowsStoresKeepTheirPlaceAmongWhatItsLoopCarries) {
                          hash += to[j];
                          to[j] = hash;
                        });
+                       k::Var<uint32_t> cursor = 1;
+                       for (auto j : k::range(whole - 1)) {
+                         to[t * whole + j] = j;
+                         hash = hash * 3 + to[t * whole + cursor];
+                         cursor += 1;
+                       }
                        k::Var<uint32_t> last;
                        along_the_row([&](const k::U32& j) {
                          last = to[j];
@@ -173,15 +179,26 @@ TEST_P(Conformance, RowsAreReadAndWrittenBackwards) {
 }
 
 TEST_P(Conformance, ARowThatIsReadThroughAnotherViewSeesEachStore) {
-  const Kernel shift{"shift", [](k::In<uint32_t> from, k::U32 whole, k::Out<uint32_t> to) {
+  const Kernel twice{"twice", [](k::In<uint32_t> from, k::U32 whole, k::Out<uint32_t> to) {
                        const auto first = k::global_id().x * whole;
-                       for (auto j : k::range(whole - 1)) to[first + j] = from[first + j] * 3 + j;
+                       const auto count = whole - 2;
+                       for (auto j : k::range(count))
+                         to[first + j] = from[first + j] * 3 + k::cast<uint32_t>(to.size());
+                       for (auto j : k::range(count)) to[first + j + 1] = from[first + j] * 3 + j;
+                       k::Var<uint32_t> hash;
+                       for (auto j : k::range(count)) {
+                         hash = hash * 3 + from[first + j];
+                         to[first + j] = from[first + j] + j;
+                       }
+                       to[first] = hash;
                      }};
-  expect_as_interpreted(client(), false, [&](const Client& on) {
-    auto rows = scrambled<uint32_t>(on, threads * pitch);
-    on.launch(shift, grid, rows, pitch, rows.slice(1, rows.size() - 1));
-    return rows;
-  });
+  for (const std::size_t shift : {0, 1}) {
+    expect_as_interpreted(client(), false, [&](const Client& on) {
+      auto rows = scrambled<uint32_t>(on, threads * pitch);
+      on.launch(twice, grid, rows, pitch, rows.slice(shift, rows.size() - shift));
+      return rows;
+    });
+  }
 }
 
 TEST_P(Conformance, ThreadsFillTheirRowsWithWhatTheyCarry) {

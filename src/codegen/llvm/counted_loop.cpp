@@ -52,8 +52,8 @@ std::optional<Counting> find_counting(const ir::Kernel& kernel, const ir::Region
 }
 
 bool stays_in_turn(const ir::Instruction& it, Id repeat) {
-  return ir::is_arithmetic(it.op) || it.op == Op::constant || it.op == Op::phi || it.op == Op::scope ||
-         it.op == Op::end || (it.op == Op::leave && it.link > repeat);
+  return ir::is_pure(it.op) || it.op == Op::phi || it.op == Op::scope || it.op == Op::end ||
+         (it.op == Op::leave && it.link > repeat);
 }
 
 std::optional<CountedAccesses> find_counted_accesses(const ir::Kernel& kernel, const ir::Regions& regions, Id repeat) {

@@ -19,16 +19,13 @@ class Turn {
  public:
   using Outside = llvm::function_ref<Value*(Id)>;
 
-  Turn(GroupWriter& writer, const RowLoop& loop, Value* counter, Outside outside)
-      : known{{loop.counter, counter}}, w_(writer), loop_(loop), outside_(outside) {}
+  Turn(GroupWriter& writer, const RowLoop& loop, Outside outside) : w_(writer), loop_(loop), outside_(outside) {}
 
   Value* value(Id id) {
     if (known.contains(id)) return known.at(id);
     const ir::Instruction& it = w_.kernel[id];
     if (it.op == Op::constant) return w_.arithmetic.constant(it.type, it.immediate, w_.grouping.lanes);
-    if (id < loop_.repeat) return known[id] = outside_(id);
-    // A branch may hand on what the loop carries in step, but no store needs it.
-    if (w_.kernel.is_carried(id)) return w_.arithmetic.constant(it.type, 0, w_.grouping.lanes);
+    if (id < loop_.repeat || ir::is_leaf(it.op)) return known[id] = outside_(id);
     Lanes operands;
     for (const Id operand : it.operands) operands.push_back(value(operand));
     return known[id] = w_.arithmetic.apply(it, w_.kernel[it.operands[0]].type, operands);
@@ -50,6 +47,7 @@ class Turn {
     }
   }
 
+  /// The loop's own phis have to be put here.
   std::map<Id, Value*> known;
 
  private:
@@ -74,7 +72,7 @@ class RowWriter {
     const Lanes turns = w_.each_part([&](unsigned part) { return widen(w_.turns_left(loop_, loop_.first, part)); });
     w_.jump_if(b_.CreateNot(are_worth_it(turns)), otherwise);
     w_.jump_if(b_.CreateNot(set_starts_aside(turns)), otherwise);
-    const Row counts = set_aside(turns);
+    const PerThread counts = set_aside(turns);
     for (const Id total : loop_.totals)
       totals_[total] = {set_aside(vectors_of(kernel_[total].operands[0])), w_.new_variable(vector_type(total))};
 
@@ -88,7 +86,7 @@ class RowWriter {
     std::map<Id, Lanes> results;
     for (const auto& [total, kept] : totals_) {
       results[kernel_[total].operands[1]] = w_.each_part([&](unsigned part) {
-        return b_.CreateAlignedLoad(vector_type(total), place(kept.row, b_.getInt64(std::uint64_t{part} * lanes_)),
+        return b_.CreateAlignedLoad(vector_type(total), place(kept.values, b_.getInt64(std::uint64_t{part} * lanes_)),
                                     any_alignment);
       });
     }
@@ -97,12 +95,12 @@ class RowWriter {
 
  private:
   /// In the scratch, with a value for each thread of the group.
-  struct Row {
+  struct PerThread {
     std::uint64_t offset;
     llvm::Type* type;
   };
   struct Total {
-    Row row;
+    PerThread values;
     /// A variable, with a part of one thread's total in each lane.
     Value* parts;
   };
@@ -116,15 +114,17 @@ class RowWriter {
     return w_.each_part([&](unsigned part) { return w_.vector(id, part); });
   }
 
-  Value* place(Row row, Value* lane) { return b_.CreateGEP(row.type, frame_.scratch_at(row.offset), lane); }
-  Value* own(Row row) { return b_.CreateLoad(row.type, place(row, lane_)); }
+  Value* place(PerThread values, Value* lane) {
+    return b_.CreateGEP(values.type, frame_.scratch_at(values.offset), lane);
+  }
+  Value* own(PerThread values) { return b_.CreateLoad(values.type, place(values, lane_)); }
 
-  Row set_aside(const Lanes& vectors) {
+  PerThread set_aside(const Lanes& vectors) {
     llvm::Type* type = vectors[0]->getType()->getScalarType();
-    const Row row{frame_.reserve(std::uint64_t{w_.grouping.width} * type->getScalarSizeInBits() / 8), type};
+    const PerThread values{frame_.reserve(std::uint64_t{w_.grouping.width} * type->getScalarSizeInBits() / 8), type};
     for (unsigned part = 0; part < vectors.size(); ++part)
-      b_.CreateAlignedStore(vectors[part], place(row, b_.getInt64(std::uint64_t{part} * lanes_)), any_alignment);
-    return row;
+      b_.CreateAlignedStore(vectors[part], place(values, b_.getInt64(std::uint64_t{part} * lanes_)), any_alignment);
+    return values;
   }
 
   Value* in_some_thread(llvm::function_ref<Value*(unsigned part)> test) {
@@ -137,7 +137,11 @@ class RowWriter {
     // Without this way a store is a scatter, while loads have their windows.
     Value* enough = splat(b_.getInt64(loop_.stores ? std::max(lanes_ / 2, 4U) : 4 * lanes_));
     Value* worth = in_some_thread([&](unsigned part) { return b_.CreateICmpUGE(turns[part], enough); });
-    for (const auto& [first, second] : loop_.apart) worth = b_.CreateAnd(worth, frame_.are_apart(first, second));
+    for (const auto& [buffers, may_be_one] : loop_.apart) {
+      Value* are_one = b_.CreateICmpEQ(frame_.address(buffers.first), frame_.address(buffers.second));
+      Value* are_apart = frame_.are_apart(buffers.first, buffers.second);
+      worth = b_.CreateAnd(worth, may_be_one && loop_.is_whole ? b_.CreateOr(are_apart, are_one) : are_apart);
+    }
     return worth;
   }
 
@@ -146,7 +150,8 @@ class RowWriter {
     std::map<Id, Lanes> starts;
     for (unsigned part = 0; part < turns.size(); ++part) {
       const auto outside = [&](Id id) { return w_.vector(id, part); };
-      Turn first_turn(w_, loop_, w_.vector(loop_.first, part), outside);
+      Turn first_turn(w_, loop_, outside);
+      for (const Id phi : w_.regions.phis(loop_.repeat)) first_turn.known[phi] = outside(kernel_[phi].operands[0]);
       for (const Id access : loop_.accesses | std::views::keys) {
         const Id index = kernel_[access].operands[0];
         starts[index].resize(turns.size());
@@ -202,15 +207,15 @@ class RowWriter {
       b_.CreateStore(w_.arithmetic.constant(next.type, ir::identity_of(next.op, next.type), lanes_), kept.parts);
     }
 
-    Value* whole = b_.CreateUDiv(turns, b_.getInt64(lanes_));
+    Value* full_vectors = b_.CreateUDiv(turns, b_.getInt64(lanes_));
     Value* left = b_.CreateTrunc(b_.CreateURem(turns, b_.getInt64(lanes_)), b_.getInt32Ty());
     BasicBlock* last = w_.new_block();
-    w_.jump_if(b_.CreateIsNull(whole), last);
-    w_.count_up(b_.getInt64(0), whole, [&](Value* number) { write_turns(starts, number, splat(b_.getTrue())); });
+    w_.jump_if(b_.CreateIsNull(full_vectors), last);
+    w_.count_up(b_.getInt64(0), full_vectors, [&](Value* number) { write_turns(starts, number, splat(b_.getTrue())); });
     w_.start_block(last);
     BasicBlock* done = w_.new_block();
     w_.jump_if(b_.CreateIsNull(left), done);
-    write_turns(starts, whole, b_.CreateICmpULT(w_.ramp(ir::Type::u32, 1), splat(left)));
+    write_turns(starts, full_vectors, b_.CreateICmpULT(w_.ramp(ir::Type::u32, 1), splat(left)));
     w_.start_block(done);
 
     for (const auto& [total, kept] : totals_) finish_total(total, kept);
@@ -228,7 +233,10 @@ class RowWriter {
     Value* counter = b_.CreateAdd(b_.CreateAdd(from_before(loop_.first), w_.ramp(counted_in, 1)),
                                   splat(b_.CreateTrunc(passed, w_.arithmetic.type(counted_in))));
     const auto outside = [&](Id id) { return from_before(id); };
-    Turn turn(w_, loop_, counter, outside);
+    Turn turn(w_, loop_, outside);
+    // A branch may hand on what the loop carries in step, but no store needs it.
+    for (const Id phi : w_.regions.phis(loop_.repeat)) turn.known[phi] = llvm::Constant::getNullValue(vector_type(phi));
+    turn.known[loop_.counter] = counter;
 
     turn.run(mask, [&](Id access, Value* active) -> Value* {
       const ir::Instruction& it = kernel_[access];
@@ -257,8 +265,8 @@ class RowWriter {
       parts = w_.arithmetic.combine(next.op, next.type, parts, upper);
     }
     b_.CreateStore(
-        w_.arithmetic.combine(next.op, next.type, own(kept.row), b_.CreateExtractElement(parts, std::uint64_t{0})),
-        place(kept.row, lane_));
+        w_.arithmetic.combine(next.op, next.type, own(kept.values), b_.CreateExtractElement(parts, std::uint64_t{0})),
+        place(kept.values, lane_));
   }
 
   GroupWriter& w_;
@@ -271,8 +279,8 @@ class RowWriter {
   /// The running thread's.
   Value* lane_ = nullptr;
   /// Each index, in the first turn.
-  std::map<Id, Row> starts_;
-  std::map<Id, Row> inputs_;
+  std::map<Id, PerThread> starts_;
+  std::map<Id, PerThread> inputs_;
   std::map<Id, Total> totals_;
 };
 

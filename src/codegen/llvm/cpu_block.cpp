@@ -77,6 +77,9 @@ class BlockWriter final : public GroupWriter {
   void try_another_way(Id repeat, BasicBlock* drained) override {
     const std::optional<RowLoop> loop = accesses_.choose_row_loop(repeat);
     if (!loop) return;
+    for (Id id = repeat; id < loop->leave; ++id) {
+      if (ir::is_leaf(kernel[id].op)) values_[id] = compute(id);
+    }
     BasicBlock* in_step = new_block();
     Value* stored = new_variable(b.getInt1Ty());
     b.CreateStore(b.getFalse(), stored);

@@ -36,7 +36,7 @@ bool is_faster_alone(const ir::Kernel& kernel, Grouping vectors) {
   const ir::Regions regions(kernel);
   const Divergence divergence(kernel, regions, vectors);
   const std::vector<Spread> spreads = guess_spreads(kernel, divergence);
-  bool along_row = false;
+  Id row_loop_end = 0;
   std::vector<bool> from_data(kernel.size());
   double weight = 1;
   double together = 0;
@@ -49,9 +49,9 @@ bool is_faster_alone(const ir::Kernel& kernel, Grouping vectors) {
     const Id region = regions.parent(id);
     const bool loop_diverges =
         region != ir::no_id && kernel[region].op == Op::repeat && divergence.is_divergent(regions.parent(region));
-    if (it.op == Op::repeat || it.op == Op::end)
-      along_row =
-          it.op == Op::repeat && find_row_loop(kernel, regions, divergence, spreads, id).value_or(RowLoop{}).is_whole;
+    if (it.op == Op::repeat && find_row_loop(kernel, regions, divergence, spreads, id).value_or(RowLoop{}).is_whole)
+      row_loop_end = regions.end(id);
+    const bool along_row = id < row_loop_end;
     const double masked_weight = weight * (loop_diverges && !along_row ? idleness : 1);
     if (ir::is_access(it.op)) {
       together += masked_weight * (from_data[it.operands[0]] && !along_row ? gather : 1.0 / vectors.lanes);

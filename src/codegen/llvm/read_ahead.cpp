@@ -40,8 +40,7 @@ class Planner {
         (it.op == Op::leave && divergence_.is_block_level(it.link)))
       return false;
     if (!ir::is_access(it.op) || it.op == Op::load) return true;
-    const auto is_buffer = [&](std::uint32_t which) { return kernel_.memories[which].space == ir::Space::buffer; };
-    if (is_buffer(memory) && is_buffer(it.memory)) written.insert(it.memory);
+    if (kernel_.is_buffer(memory) && kernel_.is_buffer(it.memory)) written.insert(it.memory);
     return it.memory != memory;
   }
 

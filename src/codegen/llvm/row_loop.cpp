@@ -30,7 +30,6 @@ bool find_accesses(const ir::Kernel& kernel, RowLoop& loop) {
 
 /// Whether no turn touches what another stores, given what is added to `apart` and `equal`.
 bool find_independence(const ir::Kernel& kernel, RowLoop& loop) {
-  const auto is_buffer = [&](std::uint32_t memory) { return kernel.memories[memory].space == ir::Space::buffer; };
   const auto accesses = loop.accesses | std::views::keys;
   for (const auto [first, second] : std::views::cartesian_product(accesses, accesses)) {
     const ir::Instruction& store = kernel[first];
@@ -44,8 +43,10 @@ bool find_independence(const ir::Kernel& kernel, RowLoop& loop) {
         return false;
       // Two branches may each work out the same index.
       if (other.operands[0] != store.operands[0]) loop.equal.insert(std::minmax(store.operands[0], other.operands[0]));
-    } else if (is_buffer(store.memory) && is_buffer(other.memory)) {
-      loop.apart.insert(std::minmax(store.memory, other.memory));
+    } else if (kernel.is_buffer(store.memory) && kernel.is_buffer(other.memory)) {
+      bool& may_be_one = loop.apart.try_emplace(std::minmax(store.memory, other.memory), true).first->second;
+      may_be_one &= other.operands[0] == store.operands[0] &&
+                    kernel.memories[other.memory].element_size == kernel.memories[store.memory].element_size;
     }
   }
   return true;

@@ -24,8 +24,9 @@ struct RowLoop : Counting {
   bool is_whole = false;
   /// The other phis of a whole one: integers that take in a term in each turn, in an order that does not matter.
   std::vector<ir::Id> totals = {};
-  /// The pairs of buffers that must have no byte in common.
-  std::set<std::pair<std::uint32_t, std::uint32_t>> apart = {};
+  /// The pairs of buffers that must have no byte in common. With true, each turn keeps to one element of both, so in a
+  /// whole loop they may also be the same.
+  std::map<std::pair<std::uint32_t, std::uint32_t>, bool> apart = {};
   /// The pairs of indices that must be equal.
   std::set<std::pair<ir::Id, ir::Id>> equal = {};
   bool stores = false;

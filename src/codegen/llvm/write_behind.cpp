@@ -27,7 +27,6 @@ std::int64_t size_of(const ir::Kernel& kernel, const ir::Instruction& access) {
 WriteBehind gather_from(const ir::Kernel& kernel, Id first) {
   const std::uint32_t memory = kernel[first].memory;
   const std::int64_t size = size_of(kernel, kernel[first]);
-  const auto is_buffer = [&](std::uint32_t which) { return kernel.memories[which].space == ir::Space::buffer; };
   const Id base = split_index(kernel, kernel[first].operands[0]).first;
   std::map<std::int64_t, Id> by_offset;
   std::set<std::uint32_t> used;
@@ -38,7 +37,7 @@ WriteBehind gather_from(const ir::Kernel& kernel, Id first) {
     // An atomic may tell other threads that the stores are made.
     if (it.op != Op::load && it.op != Op::store) break;
     if (it.memory != memory) {
-      if (is_buffer(memory) && is_buffer(it.memory)) used.insert(it.memory);
+      if (kernel.is_buffer(memory) && kernel.is_buffer(it.memory)) used.insert(it.memory);
       continue;
     }
     const auto [own_base, constant] = split_index(kernel, it.operands[0]);
@@ -92,16 +91,16 @@ std::map<Id, Trail> find_trails(const ir::Kernel& kernel, const ir::Regions& reg
   }
 
   std::map<Id, Trail> trails;
-  const auto is_buffer = [&](std::uint32_t memory) { return kernel.memories[memory].space == ir::Space::buffer; };
   for (const auto& [memory, ids] : accesses) {
     const ir::Instruction& it = kernel[ids[0]];
-    if (ids.size() > 1 || it.op != Op::store || regions.parent(ids[0]) != repeat || !is_buffer(memory) ||
+    if (ids.size() > 1 || it.op != Op::store || regions.parent(ids[0]) != repeat || !kernel.is_buffer(memory) ||
         kernel.memories[memory].element_size != window_word || size_of(kernel, it) != window_word ||
         spreads[it.operands[0]] != Spread::wide || step_of(kernel, it.operands[0], repeat) != 1)
       continue;
     Trail& trail = trails[ids[0]] = {*counting};
-    trail.used.insert_range(accesses | std::views::keys | std::views::filter(is_buffer));
-    trail.used.erase(memory);
+    for (const std::uint32_t other : accesses | std::views::keys) {
+      if (other != memory && kernel.is_buffer(other)) trail.used.insert(other);
+    }
   }
   return trails;
 }

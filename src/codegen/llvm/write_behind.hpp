@@ -1,7 +1,7 @@
 #pragma once
 
-// Where threads are apart in memory but each stores neighbouring fields (a pixel, a struct, a row), those
-// stores can wait for the last of them, and then go as a few wide ones. This finds them.
+// Where threads are apart in memory but each stores neighbouring fields (a pixel, a struct, or in a loop's turns a
+// row), those stores can wait for the last of them, and then go as a few wide ones. This finds them.
 
 #include <map>
 #include <set>
