@@ -22,7 +22,8 @@ bool find_accesses(const ir::Kernel& kernel, RowLoop& loop) {
     const std::optional<std::uint64_t> step = step_of(kernel, it.operands[0], loop.repeat);
     const bool goes_back = step == ir::all_ones(kernel[it.operands[0]].type);
     const bool moves = (step == 1 || goes_back) && memory.element_size == ir::byte_size(kernel.accessed_type(it));
-    if (memory.space == ir::Space::local || !(moves || (step == 0 && it.op == Op::load))) return false;
+    const bool stays = step == 0 && it.op == Op::load;
+    if (memory.space == ir::Space::local || (!moves && !stays)) return false;
     loop.accesses[id] = goes_back ? -1 : static_cast<int>(moves);
   }
   return true;
