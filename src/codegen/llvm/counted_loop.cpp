@@ -70,9 +70,7 @@ std::optional<CountedAccesses> find_counted_accesses(const ir::Kernel& kernel, c
 
 std::optional<StridedLoop> find_strided_loop(const ir::Kernel& kernel, const ir::Regions& regions, Id repeat) {
   const Id end = regions.end(repeat);
-  const auto loads = [&](const ir::Instruction& it) {
-    return it.op == Op::load && kernel.memories[it.memory].space == ir::Space::buffer;
-  };
+  const auto loads = [&](const ir::Instruction& it) { return it.op == Op::load && kernel.is_buffer(it.memory); };
   const std::optional<Counting> counting = find_counting(kernel, regions, repeat);
   if (!counting || counting->step == 1 || counting->step > UINT32_MAX / 8 ||
       std::none_of(&kernel[repeat], &kernel[end], loads))

@@ -127,16 +127,10 @@ class RowWriter {
     return values;
   }
 
-  Value* in_some_thread(llvm::function_ref<Value*(unsigned part)> test) {
-    const Lanes active = w_.mask(loop_.repeat);
-    return w_.any(
-        w_.each_part([&](unsigned part) { return b_.CreateAnd(active[part], w_.arithmetic.from_bits(test(part))); }));
-  }
-
   Value* are_worth_it(const Lanes& turns) {
     // Without this way a store is a scatter, while loads have their windows.
-    Value* enough = splat(b_.getInt64(loop_.stores ? std::max(lanes_ / 2, 4U) : 4 * lanes_));
-    Value* worth = in_some_thread([&](unsigned part) { return b_.CreateICmpUGE(turns[part], enough); });
+    Value* enough = splat(b_.getInt64(loop_.has_stores(kernel_) ? std::max(lanes_ / 2, 4U) : 4 * lanes_));
+    Value* worth = w_.any_active(loop_.repeat, [&](unsigned part) { return b_.CreateICmpUGE(turns[part], enough); });
     for (const auto& [buffers, may_be_one] : loop_.apart) {
       Value* are_one = b_.CreateICmpEQ(frame_.address(buffers.first), frame_.address(buffers.second));
       Value* are_apart = frame_.are_apart(buffers.first, buffers.second);
@@ -159,7 +153,7 @@ class RowWriter {
       }
     }
     for (const auto& [index, start] : starts) starts_[index] = set_aside(start);
-    return b_.CreateNot(in_some_thread([&](unsigned part) {
+    return b_.CreateNot(w_.any_active(loop_.repeat, [&](unsigned part) {
       const auto start = [&](Id index) { return widen(starts.at(index)[part]); };
       Value* unfit = b_.CreateIsNull(turns[part]);
       for (const auto& [access, step] : loop_.accesses) {

@@ -80,7 +80,7 @@ CpuPrefetches::CpuPrefetches(const GroupWriter& w, const std::vector<Spread>& sp
   std::set<std::uint32_t> followed;
   for (Id id = 0; id < kernel.size() && leads_.size() < most_leads; ++id) {
     const ir::Instruction& it = kernel[id];
-    if (!ir::is_access(it.op) || kernel.memories[it.memory].space != ir::Space::buffer) continue;
+    if (!ir::is_access(it.op) || !kernel.is_buffer(it.memory)) continue;
     const Id index = it.operands[0];
     const Id loop = w.regions.loop_around(id);
     const auto lead = [&](Gain gain, std::int64_t ahead, Prefetch kind) {

@@ -122,10 +122,7 @@ Value* AccessSite::all_active() {
 }
 
 Value* AccessSite::no_active_lane(llvm::function_ref<Value*(Value*, unsigned)> test) {
-  const Lanes mask = w.mask(id);
-  return b.CreateNot(w.any(w.each_part([&](unsigned part) {
-    return b.CreateAnd(mask[part], w.arithmetic.from_bits(test(w.vector(index, part), part)));
-  })));
+  return b.CreateNot(w.any_active(id, [&](unsigned part) { return test(w.vector(index, part), part); }));
 }
 
 Value* AccessSite::lanes_fit(std::int64_t shift, std::uint64_t count) {

@@ -15,10 +15,10 @@ constexpr std::size_t most_trails = 8;
 
 /// Whether every thread of the group makes this turn and the ones to be held back with it.
 Value* all_go_on(AccessSite& s, const Trail& trail) {
-  Value* some_end = s.w.any(s.w.each_part([&](unsigned part) {
+  Value* some_end = s.w.any_active(s.id, [&](unsigned part) {
     Value* left = s.w.turns_left(trail, trail.counter, part);
-    return s.w.arithmetic.from_bits(s.b.CreateICmpULT(left, llvm::ConstantInt::get(left->getType(), turns)));
-  }));
+    return s.b.CreateICmpULT(left, llvm::ConstantInt::get(left->getType(), turns));
+  });
   return s.b.CreateAnd(s.all_active(), s.b.CreateNot(some_end));
 }
 

@@ -95,6 +95,11 @@ Value* GroupWriter::any(const Lanes& lanes) {
   return b.CreateIsNotNull(b.CreateBitCast(arithmetic.to_bits(b.CreateOr(lanes)), b.getIntNTy(grouping.lanes)));
 }
 
+Value* GroupWriter::any_active(Id id, llvm::function_ref<Value*(unsigned)> test) {
+  const Lanes active = mask(id);
+  return any(each_part([&](unsigned part) { return b.CreateAnd(active[part], arithmetic.from_bits(test(part))); }));
+}
+
 Value* GroupWriter::pack(const Lanes& lanes) {
   return b.CreateOr(each_part([&](unsigned part) {
     Value* bits = b.CreateBitCast(arithmetic.to_bits(lanes[part]), b.getIntNTy(grouping.lanes));

@@ -44,6 +44,8 @@ class GroupWriter {
   /// The lanes that run an instruction.
   Lanes mask(ir::Id id);
   llvm::Value* any(const Lanes& mask);
+  /// Whether the test, which gives bits for a part, holds in some lane that runs the instruction.
+  llvm::Value* any_active(ir::Id id, llvm::function_ref<llvm::Value*(unsigned part)> test);
   /// As an integer with a bit for each lane, and back.
   llvm::Value* pack(const Lanes& mask);
   Lanes unpack(llvm::Value* bits);

@@ -34,7 +34,7 @@ Id find_start_of_accesses(const ir::Kernel& kernel, const ir::Regions& regions) 
   for (Id id = 0; id < kernel.size(); ++id) {
     const ir::Instruction& it = kernel[id];
     const bool uses_memory = ir::is_access(it.op) || it.op == Op::start_copy;
-    if (!uses_memory || kernel.memories[it.memory].space != ir::Space::buffer) continue;
+    if (!uses_memory || !kernel.is_buffer(it.memory)) continue;
     if (start == ir::no_id) start = id;
     while (regions.end(regions.parent(start)) < id) start = regions.parent(start);
   }

@@ -36,7 +36,6 @@ bool find_independence(const ir::Kernel& kernel, RowLoop& loop) {
     const ir::Instruction& store = kernel[first];
     const ir::Instruction& other = kernel[second];
     if (store.op != Op::store) continue;
-    loop.stores = true;
     if (other.memory == store.memory) {
       const auto [base, constant] = split_index(kernel, store.operands[0]);
       const auto [other_base, other_constant] = split_index(kernel, other.operands[0]);
@@ -94,10 +93,14 @@ bool can_store_ahead(const ir::Kernel& kernel, const RowLoop& loop) {
     if (it.op == Op::load) read.insert(it.memory);
     if (it.op == Op::store && read.contains(it.memory)) return false;
   }
-  return loop.stores;
+  return loop.has_stores(kernel);
 }
 
 }  // namespace
+
+bool RowLoop::has_stores(const ir::Kernel& kernel) const {
+  return std::ranges::contains(&kernel[repeat], &kernel[leave], Op::store, &ir::Instruction::op);
+}
 
 std::optional<RowLoop> find_row_loop(const ir::Kernel& kernel, const ir::Regions& regions, const Divergence& divergence,
                                      const std::vector<Spread>& spreads, Id repeat) {

@@ -29,7 +29,8 @@ struct RowLoop : Counting {
   std::map<std::pair<std::uint32_t, std::uint32_t>, bool> apart = {};
   /// The pairs of indices that must be equal.
   std::set<std::pair<ir::Id, ir::Id>> equal = {};
-  bool stores = false;
+
+  bool has_stores(const ir::Kernel& kernel) const;
 };
 
 std::optional<RowLoop> find_row_loop(const ir::Kernel& kernel, const ir::Regions& regions, const Divergence& divergence,

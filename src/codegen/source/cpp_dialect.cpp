@@ -71,8 +71,7 @@ std::string_view CppDialect::address_space(Space space) const {
 }
 
 std::string CppDialect::length(std::uint32_t memory) const {
-  return kernel.memories[memory].space == Space::buffer ? fmt::format("count{}", memory)
-                                                        : fmt::format("{}u", kernel.memories[memory].count);
+  return kernel.is_buffer(memory) ? fmt::format("count{}", memory) : fmt::format("{}u", kernel.memories[memory].count);
 }
 
 std::string CppDialect::place(std::string_view space, Type type, const std::string& address,
